@@ -1,0 +1,1 @@
+"""Sparring's speed beside its peers and beside the machine's limit. Run `python -m benchmarks`."""

@@ -1,0 +1,36 @@
+"""A venv for each peer, since their pins conflict with each other and with Sparring's."""
+
+import sys
+from pathlib import Path
+
+from benchmarks.child import run_to_end
+
+VENVS = Path(__file__).resolve().parent / ".venvs"
+REQUIREMENTS = Path(__file__).resolve().parent / "peers" / "requirements"
+TORCH = "torch==2.13.0"
+INSTALL_TIMEOUT_S = 1200
+
+
+def python_of(peer: str) -> str:
+    """The interpreter that `install` sets up."""
+    return str(VENVS / peer / "bin" / "python")
+
+
+def install(peer: str) -> None:
+    """Build the peer's venv, unless it was already built from the same pins."""
+    requirements = REQUIREMENTS / f"{peer}.txt"
+    pins = f"{TORCH}\n{requirements.read_text()}"
+    installed_pins = VENVS / peer / "installed-pins.txt"
+    if installed_pins.exists() and installed_pins.read_text() == pins:
+        return
+    print(f"Installing {peer} in {VENVS / peer}", file=sys.stderr)
+    VENVS.mkdir(exist_ok=True)
+    pip_install = [python_of(peer), "-m", "pip", "install", "--no-deps"]
+    for command in (
+        [sys.executable, "-m", "venv", "--clear", str(VENVS / peer)],
+        # Alone and first, so that no other package's requirement chooses a different build of it.
+        [*pip_install, TORCH],
+        [*pip_install, "--requirement", str(requirements)],
+    ):
+        run_to_end(command, VENVS / f"{peer}.log", INSTALL_TIMEOUT_S)
+    installed_pins.write_text(pins)
