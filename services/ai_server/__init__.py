@@ -1,0 +1,1 @@
+"""Plays games with the newest weights and sends their unrolls on."""

@@ -1,0 +1,115 @@
+"""The AI server's core: many games, one batched forward pass a step."""
+
+import logging
+import time
+
+import numpy as np
+import safetensors.numpy
+
+from sparring.acting.actors import PolicyActor
+from sparring.acting.play import Endings, Play
+from sparring.acting.recorder import Recorder
+from sparring.data.layout import Rows, version_of
+from sparring.envs.find import make_env
+from sparring.errors import InputError
+from sparring.nets.hardware import CPU, choose_dtype
+from sparring.nets.policy import Policy
+from sparring.transport.blobs import Blob, BlobStore
+from sparring.transport.core import PATIENCE_S, Clock
+from sparring.transport.meter import Meter
+from sparring.transport.outbox import Piece
+from sparring.transport.sender import SendingCore
+from sparring.transport.wire.coordinator_pb2 import Assignment, Job, Peer, Report
+from sparring.transport.wire.samples_pb2 import Parcel
+
+log = logging.getLogger(__name__)
+_WARN_EVERY_S = 10.0
+
+
+class AiServer(SendingCore):
+    def __init__(self, job: Job, meter: Meter, store: BlobStore, clock: Clock = time.monotonic) -> None:
+        super().__init__(job, meter, clock)
+        self.parent = Peer()
+        self._store = store
+        self._loaded: Blob | None = None
+        self._warn_at = 0.0
+
+        self._env = make_env(self.config, job.envs)
+        if difference := self.spec.difference(self._env.spec):
+            raise InputError(f"{self.config.game} is not the game that this run trains: {difference}")
+        # No two jobs share a serial, so no two servers, and no restart, share a random stream.
+        env_seeds, actor_seeds = np.random.SeedSequence((self.config.seed, job.serial)).spawn(2)
+        self._env.reset(env_seeds)
+        self._policy = Policy(self.spec, self.config.net)
+        self._policy.freeze_in(choose_dtype(self.config.precision, self._policy, CPU))
+        self._recorder = Recorder(self.spec, job.envs * self.spec.seats, self.config.rollout.length)
+        self._play = Play(self._env, PolicyActor(self._policy, actor_seeds), self._recorder)
+
+    def step(self) -> bool:
+        """Plays one step of every game, if there are weights and room."""
+        if (newest := self._store.weights) is None or not self.outbox.has_room():
+            return False
+        if newest is not self._loaded:
+            self._policy.load_arrays(safetensors.numpy.load(newest.data()))
+            self._loaded, self._recorder.stamp = newest, newest.stamp
+        endings = self._play.step()
+        self._count(endings)
+        for rows in self._recorder.take_complete():
+            self._queue(rows)
+        return True
+
+    def outgoing(self, timeout_s: float) -> Parcel | None:
+        if (taken := self.outbox.take(timeout_s)) is None:
+            return None
+        parcel, raw = taken
+        rows, culprit = self.layout.drop_non_finite(self.layout.from_bytes(raw))
+        if culprit:
+            steps = self.layout.count_steps(rows)
+            self.meter.drop("non_finite", parcel.steps - steps)
+            parcel.steps, parcel.rows, raw = steps, len(rows), rows.tobytes()
+            if time.monotonic() >= self._warn_at:
+                self._warn_at = time.monotonic() + _WARN_EVERY_S
+                log.warning("the game gave NaN or infinity in %s; such unrolls are dropped", culprit)
+        parcel.payload = raw
+        return parcel if parcel.steps else None
+
+    def wait(self) -> None:
+        if self._store.weights is None:
+            self._store.wait_for_weights(PATIENCE_S)
+        else:
+            self.outbox.wait_for_room(PATIENCE_S)
+
+    def follow(self, assignment: Assignment) -> None:
+        super().follow(assignment)
+        self.parent = assignment.weights_from
+
+    def describe(self, report: Report) -> None:
+        if self._loaded:
+            report.version = version_of(self._loaded.stamp)
+
+    def waiting_for(self) -> str:
+        if self._store.weights is None:
+            return f"weights from {self.parent.id or 'a learner'}"
+        if self.outbox.has_room():
+            return "its games to finish a step"
+        return f"room at {self.receiver.id}" if self.receiver.id else "a dispatcher"
+
+    def close(self) -> None:
+        self._count(None)  # The game may have raised in the middle of a step.
+        complete = sum(map(self.layout.count_steps, self._recorder.take_complete()))
+        self.meter.drop("shutdown", self.outbox.close() + complete + self._recorder.open_steps())
+        self._env.close()
+
+    def _count(self, endings: Endings | None) -> None:
+        self.meter.add(steps_generated=self._recorder.take_step_count())
+        if endings:
+            finite = np.isfinite(endings.returns)
+            self.meter.add(
+                episodes=int(np.count_nonzero(finite)),
+                return_sum=float(endings.returns[finite].sum()),
+                episode_steps=int(endings.lengths[finite].sum()),
+            )
+
+    def _queue(self, complete: Rows) -> None:
+        for rows in self.layout.split(complete, self.flow.parcel_rows):
+            self.outbox.put(Piece(rows.data, self.layout.count_steps(rows), len(rows), time.time()))

@@ -1,0 +1,52 @@
+"""The AI server as a process: it plays while two threads send unrolls and fetch weights."""
+
+import logging
+import threading
+from contextlib import closing
+from functools import partial
+
+import torch
+
+from sparring.config.schema import Config
+from sparring.transport.background import background
+from sparring.transport.blob_service import BlobService, Downloader, DownloadError
+from sparring.transport.blobs import BlobStore
+from sparring.transport.sender import Sender
+from sparring.transport.wire.blobs_pb2_grpc import add_BlobsServicer_to_server
+from sparring.transport.worker import Worker
+
+from .core import AiServer
+from .watchdog import Watchdog
+
+log = logging.getLogger(__name__)
+_RETRY_S = 0.05
+
+
+def serve(worker: Worker) -> None:
+    torch.set_num_threads(1)
+    blobs, sender = BlobService(worker.meter), Sender(worker)
+    add_BlobsServicer_to_server(blobs, worker.server.grpc)
+    for job in worker.jobs():
+        store = blobs.open(job.run_id)
+        timeout_s = Config.model_validate_json(job.config_json).rollout.step_timeout_s
+        with (
+            closing(Watchdog(timeout_s)) as watchdog,
+            # Before the games are made, which can be slow: other servers may depend on this one's relay.
+            background(partial(_follow_weights, worker, job.run_id, store)),
+            closing(AiServer(job, worker.meter, store)) as core,
+            background(partial(sender.run, core)),
+        ):
+            worker.drive(core, alive=watchdog.feed)
+
+
+def _follow_weights(worker: Worker, run_id: str, store: BlobStore, done: threading.Event) -> None:
+    while not done.wait(_RETRY_S):
+        if not (parent := worker.assignment.weights_from.address):
+            continue
+        with closing(Downloader(parent, worker.token, run_id)) as downloader:
+            while not done.is_set() and worker.assignment.weights_from.address == parent:
+                try:
+                    downloader.newer_weights(store)
+                except DownloadError as error:
+                    log.debug("no weights: %s", error)
+                    done.wait(_RETRY_S)

@@ -1,0 +1,1 @@
+"""Keeps membership, the ledger and the run folder. It never carries samples."""

@@ -1,0 +1,91 @@
+"""Turns the ledger's running totals into a line of metrics."""
+
+from collections import deque
+from collections.abc import Mapping
+from typing import Any
+
+from sparring.runs.progress import Progress
+from sparring.transport.core import Role
+from sparring.transport.meter import SUM_SUFFIX
+
+from .ledger import Ledger
+
+RECENT_EPISODES = 100
+_WINDOW_S = 5.0
+# Both ends idle for more than this share of the time: the steps are stuck between them.
+_IDLE_SHARE = 0.5
+
+
+class Figures:
+    def __init__(self, progress: Progress, ledger: Ledger) -> None:
+        self._progress, self._ledger = progress, ledger
+        self._window: deque[dict[str, float]] = deque()
+        self._rates: dict[str, Any] = {
+            "steps_per_s": 0.0,
+            "lag_mean": None,
+            "reuse": None,
+            "bottleneck": None,
+        }
+
+    def add_episodes(self, growth: Mapping[str, float]) -> None:
+        if growth.get("episodes", 0) > 0:
+            recent = self._progress.recent_episodes
+            recent.append((growth["episodes"], growth["return_sum"], growth["episode_steps"]))
+            while sum(episodes for episodes, _, _ in recent[1:]) >= RECENT_EPISODES:
+                del recent[0]
+
+    def line(self, servers: int) -> dict[str, Any]:
+        progress = self._progress
+        if not progress.state.ended or not self._rates["steps_per_s"]:  # Shutting down is no rate.
+            self._update_rates(servers)
+        episodes, returns, lengths = (sum(entry[i] for entry in progress.recent_episodes) for i in range(3))
+        return {
+            "elapsed_s": round(progress.elapsed_s, 3),
+            "version": progress.version,
+            **self._ledger.balance(),
+            "dropped_by_reason": self._ledger.dropped(),
+            "episodes": int(self._ledger.total(Role.AI_SERVER, "episodes")),
+            "return_mean": returns / episodes if episodes else None,
+            "episode_length_mean": lengths / episodes if episodes else None,
+            **self._rates,
+        }
+
+    def _update_rates(self, servers: int) -> None:
+        now = {
+            **self._progress.totals.get(Role.LEARNER, {}),
+            "elapsed_s": self._progress.elapsed_s,
+            "servers_idle": self._ledger.total(Role.AI_SERVER, "idle_seconds"),
+        }
+        window = self._window
+        if len(window) == 1 and window[0].get("versions") == now.get("versions"):
+            window.clear()  # Nor is starting up.
+        window.append(now)
+        # It reaches back to the last version, however long a slow game takes over one.
+        while (
+            len(window) > 2
+            and now["elapsed_s"] - window[1]["elapsed_s"] >= _WINDOW_S
+            and (window[1].get("versions") != now.get("versions") or len(window) > 120)
+        ):
+            window.popleft()
+        grown = {name: value - window[0].get(name, 0) for name, value in now.items()}
+        if not (seconds := grown["elapsed_s"]):
+            return
+        trained, uses = grown.get("steps_trained", 0), grown.get("step_uses", 0)
+        self._rates["steps_per_s"] = round(trained / seconds, 1)
+        if trained:
+            self._rates |= {"lag_mean": grown["lag_versions"] / uses, "reuse": uses / trained}
+        if measurements := grown.get("measurements"):
+            sums = {name: total for name, total in grown.items() if name.endswith(SUM_SUFFIX)}
+            self._rates |= {
+                name.removesuffix(SUM_SUFFIX): total / measurements for name, total in sums.items()
+            }
+        if servers:
+            self._rates["bottleneck"] = _bottleneck(
+                grown.get("idle_seconds", 0) / seconds, grown["servers_idle"] / servers / seconds
+            )
+
+
+def _bottleneck(learner_idle: float, servers_idle: float) -> str:
+    if min(learner_idle, servers_idle) > _IDLE_SHARE:
+        return "transport"
+    return Role.AI_SERVER if learner_idle > servers_idle else Role.LEARNER

@@ -1,0 +1,123 @@
+"""The coordinator as a process."""
+
+import json
+import logging
+import os
+import socket
+import threading
+import time
+from collections.abc import Mapping
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import grpc
+
+from sparring.runs.metrics_log import numbers
+from sparring.runs.progress import State
+from sparring.transport.blob_service import BlobService, Downloader, DownloadError
+from sparring.transport.core import Role
+from sparring.transport.meter import Meter
+from sparring.transport.process import ServeOptions, StopFlag, service_process
+from sparring.transport.prometheus import serve_metrics
+from sparring.transport.rpc import Server, join_address
+from sparring.transport.wire.blobs_pb2_grpc import add_BlobsServicer_to_server
+from sparring.transport.wire.coordinator_pb2 import Assignment, Report, Status, StatusRequest, StopRequest
+from sparring.transport.wire.coordinator_pb2_grpc import (
+    CoordinatorServicer,
+    add_CoordinatorServicer_to_server,
+)
+
+from .core import Coordinator
+from .opening import open_run
+
+log = logging.getLogger(__name__)
+DEFAULT_LISTEN = "127.0.0.1:7700"
+_STEP_S = 0.1
+_LAST_CHECKPOINT_S = 5.0
+
+
+class Shell(CoordinatorServicer):
+    def __init__(self, core: Coordinator, meter: Meter, token: str) -> None:
+        self.identity: dict[str, Any] = {"id": "coordinator", "role": Role.COORDINATOR, "pid": os.getpid()}
+        self._core, self._meter, self._token = core, meter, token
+        self._lock = threading.Lock()
+
+    def Heartbeat(self, request: Report, context: grpc.ServicerContext) -> Assignment:
+        self._meter.add(heartbeats=1)
+        with self._lock:
+            return self._core.heartbeat(request)
+
+    def GetStatus(self, request: StatusRequest, context: grpc.ServicerContext) -> Status:
+        with self._lock:
+            status = self._core.status()
+        status["members"].insert(0, self.identity)
+        return Status(json=json.dumps(status))
+
+    def Stop(self, request: StopRequest, context: grpc.ServicerContext) -> Status:
+        with self._lock:
+            self._core.stop(State.STOPPED, request.failure)
+        return self.GetStatus(StatusRequest(), context)
+
+    def run(self, stop: StopFlag) -> None:
+        core, notices = self._core, list[str]()
+        while not stop.signal and not (stop.orphaned and core.progress.state.ended):
+            with self._lock:
+                if stop.orphaned:
+                    core.stop(State.STOPPED)
+                core.step()
+                notices, before = core.notices(), notices
+            for notice in notices:
+                if notice not in before:
+                    log.warning(notice)
+            self._fetch_checkpoint()
+            time.sleep(_STEP_S)
+        # A signal is for this process alone: the run goes on, but the workers may be the next to be stopped.
+        give_up_at = time.monotonic() + _LAST_CHECKPOINT_S
+        if core.request_checkpoint():
+            while not self._fetch_checkpoint() and time.monotonic() < give_up_at:
+                time.sleep(_STEP_S)
+
+    def _fetch_checkpoint(self) -> bool:
+        with self._lock:
+            offer = self._core.checkpoint_on_offer()
+        if offer is None:
+            return False
+        address, name = offer
+        try:
+            with closing(Downloader(address, self._token, self._core.progress.run_id)) as downloader:
+                checkpoint = downloader.named(name)
+        except DownloadError as error:
+            log.debug("no checkpoint: %s", error)  # The learner has a newer one, or is about to be evicted.
+            return False
+        with self._lock:
+            self._core.commit(checkpoint)
+        return True
+
+
+def serve(run_dir: Path, given: Mapping[str, Any], options: ServeOptions) -> None:
+    with service_process(options) as stop:
+        server, meter = Server(options.listen or DEFAULT_LISTEN, options.token), Meter()
+        blobs = BlobService(meter)
+        run = open_run(run_dir, given)
+        with closing(
+            Coordinator(run, blobs.open(run.progress.run_id), retry_failed=options.supervised)
+        ) as core:
+            shell = Shell(core, meter, options.token)
+            port = serve_metrics(server.host, options.metrics_port, meter.totals, lambda: _gauges(core))
+            shell.identity |= {
+                "host": socket.gethostname(),
+                "address": server.address(),
+                "metrics_address": join_address(server.reachable_host(), port),
+            }
+            add_CoordinatorServicer_to_server(shell, server.grpc)
+            add_BlobsServicer_to_server(blobs, server.grpc)
+            run.folder.announce(server.address(), options.token)
+            server.start()
+            log.info("coordinating %s on %s; the run is %s", run_dir, server.address(), core.progress.state)
+            with closing(server):
+                shell.run(stop)
+
+
+def _gauges(core: Coordinator) -> dict[str, float]:
+    return {f"run_{name}": value for name, value in numbers(core.line).items()}

@@ -1,0 +1,1 @@
+"""Packs and compresses the unrolls of many AI servers."""

@@ -1,0 +1,1 @@
+"""Trains on batches from the ring and publishes weights."""

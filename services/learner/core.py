@@ -1,0 +1,88 @@
+"""The learner's core: batches from the ring in, weights and checkpoints out."""
+
+import math
+import time
+
+from sparring.data.layout import stamp_of
+from sparring.data.model_file import decode
+from sparring.training.trainer import Trainer
+from sparring.transport.blobs import Blob, BlobStore
+from sparring.transport.core import PATIENCE_S, Clock, Core
+from sparring.transport.meter import SUM_SUFFIX, Meter
+from sparring.transport.wire.coordinator_pb2 import Assignment, Job, Report
+
+from .feed import Feed
+from .publisher import Publisher
+
+
+class Learner(Core):
+    def __init__(
+        self, job: Job, meter: Meter, store: BlobStore, checkpoint: Blob | None, clock: Clock = time.monotonic
+    ) -> None:
+        super().__init__(job, meter)
+        self._ends_at = time.monotonic() + job.seconds_left if job.HasField("seconds_left") else math.inf
+        self._store = store
+        self._trainer = Trainer(
+            self.config, self.spec, checkpoint and decode(checkpoint.data(), "the checkpoint")
+        )
+        self._feed = Feed(self)
+        self._publisher = Publisher(store, clock)
+        self._assignment: Assignment | None = None
+
+    def step(self) -> bool:
+        """Trains on one batch if the ring has one; says whether there was work."""
+        self._publisher.offer(self._trainer.policy, stamp := self._stamp())
+        if self.budget_spent() or (taken := self._feed.take_batch(stamp)) is None:
+            return False
+        batch, new_steps = taken
+        if (figures := self._trainer.update(batch, new_steps)) is None:
+            self.meter.drop("non_finite_gradient", new_steps)
+            return True
+        self.meter.add(
+            versions=1,
+            steps_trained=new_steps,
+            step_uses=len(batch.steps),
+            lag_versions=int((stamp - batch.steps["stamp"]).sum()),
+        )
+        if figures:
+            self.meter.add(measurements=1, **{name + SUM_SUFFIX: figure for name, figure in figures.items()})
+        return True
+
+    def wait(self) -> None:
+        self._feed.wait(min(PATIENCE_S, self._publisher.seconds_until_due(self._stamp())))
+
+    def follow(self, assignment: Assignment) -> None:
+        if self._assignment and assignment.checkpoint_request != self._assignment.checkpoint_request:
+            self._offer_checkpoint()
+        self._assignment = assignment
+        self._feed.attach(assignment.ring)
+
+    def describe(self, report: Report) -> None:
+        # The checkpoint is read first, so that it is never ahead of the progress reported with it.
+        report.checkpoint = self._store.checkpoint.name if self._store.checkpoint else ""
+        report.version, report.steps_trained = self._trainer.version, self._trainer.steps_trained
+        report.budget_spent = self.budget_spent()
+        report.ring = self._feed.ring
+
+    def waiting_for(self) -> str:
+        if self.budget_spent():
+            return "the coordinator to end the run"
+        if self._feed.ring:
+            return "steps from its memory pool"
+        if self._assignment and self._assignment.ring:
+            return f"a memory pool that shares its memory ({self._assignment.ring} is not here)"
+        return "a memory pool"
+
+    def close(self) -> None:
+        self._feed.close()
+        self._offer_checkpoint()
+
+    def _offer_checkpoint(self) -> None:
+        self._store.checkpoint = Blob.of(self._trainer.checkpoint(self.job.serial).encode())
+
+    def _stamp(self) -> int:
+        return stamp_of(self.job.serial, self._trainer.version)
+
+    def budget_spent(self) -> bool:
+        steps = self.config.budget.steps or math.inf
+        return self._trainer.steps_trained >= steps or time.monotonic() >= self._ends_at

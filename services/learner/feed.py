@@ -1,0 +1,101 @@
+"""Makes batches of exactly `learner.batch` steps from the ring's records, and enforces the lag limit."""
+
+import time
+from collections import deque
+from dataclasses import dataclass
+from pathlib import Path
+
+from sparring.data.batch import Batch, gather
+from sparring.data.exchange import Exchange
+from sparring.data.layout import STEP, Array, Rows
+from sparring.transport.core import PATIENCE_S, Core
+
+
+@dataclass
+class _Record:
+    rows: Rows
+    steps: Array  # Indices of the step rows that no batch has taken yet.
+    oldest_stamp: int
+    first_use: bool
+
+
+class Feed:
+    def __init__(self, core: Core) -> None:
+        self.ring = ""
+        self._core = core
+        self._exchange: Exchange | None = None
+        self._records: deque[_Record] = deque()
+
+    def attach(self, ring: str) -> None:
+        if ring == self.ring:
+            return
+        self._detach()
+        if ring:
+            core = self._core
+            try:
+                self._exchange = Exchange(Path(ring), core.config.pool, core.flow, core.layout.row_bytes)
+            except FileNotFoundError:
+                return  # The pool has just gone, or its shared memory is not ours.
+            self.ring = ring
+
+    def take_batch(self, stamp: int) -> tuple[Batch, int] | None:
+        """A batch for weights at `stamp`, and how many of its steps are new."""
+        wanted, oldest = self._core.config.learner.batch, stamp - self._core.config.pool.max_lag
+        ready = sum(self._keep_fresh(record, oldest) for record in self._records)
+        while ready < wanted:
+            if (record := self._read()) is None:
+                return None
+            if fresh := self._keep_fresh(record, oldest):
+                ready += fresh
+                self._records.append(record)
+
+        pieces, new_steps = [], 0
+        while wanted:
+            record = self._records[0]
+            taken, record.steps = record.steps[:wanted], record.steps[wanted:]
+            if not len(record.steps):
+                self._records.popleft()
+            if len(taken):
+                pieces.append((record.rows, taken))
+                wanted -= len(taken)
+                new_steps += len(taken) * record.first_use
+        return gather(self._core.layout, pieces), new_steps
+
+    def wait(self, timeout_s: float = PATIENCE_S) -> None:
+        if self._exchange:
+            self._exchange.filled.wait(timeout_s)
+        else:
+            time.sleep(min(timeout_s, 0.05))
+
+    def close(self) -> None:
+        self._core.meter.drop(
+            "shutdown", sum(len(record.steps) for record in self._records if record.first_use)
+        )
+        self._records.clear()
+        self._detach()
+
+    def _read(self) -> _Record | None:
+        if not self._exchange or (taken := self._exchange.take()) is None:
+            return None
+        rows, first_use = self._core.layout.from_bytes(taken[0].data), taken[1]
+        columns = self._core.layout.columns(rows)
+        steps = (columns["kind"][:-1] == STEP).nonzero()[0]  # The last row can only close.
+        if first_use:
+            self._core.meter.add(steps_received=len(steps))
+        return _Record(rows, steps, int(columns["stamp"].min()), first_use)
+
+    def _keep_fresh(self, record: _Record, oldest: int) -> int:
+        """Drops the record's stale steps, and returns how many it has left.
+
+        Stamps never fall within an unroll, so what remains of one is its end, which is an unroll too.
+        """
+        if record.oldest_stamp < oldest:
+            fresh = record.steps[self._core.layout.columns(record.rows)["stamp"][record.steps] >= oldest]
+            self._core.meter.drop("stale", (len(record.steps) - len(fresh)) * record.first_use)
+            record.steps = fresh
+        return len(record.steps)
+
+    def _detach(self) -> None:
+        if self._exchange:
+            self._exchange.close()
+        self._exchange, self.ring = None, ""

@@ -1,0 +1,30 @@
+"""Publishes the learner's weights, as often as relays can afford."""
+
+import safetensors.numpy
+
+from sparring.nets.policy import Policy
+from sparring.transport.blobs import Blob, BlobStore
+from sparring.transport.core import Clock
+
+# What one hop costs the process at either end: the call, then copying, hashing and loading.
+_HOP_S = 0.4e-3
+_HOP_S_PER_BYTE = 2e-9
+# A relay makes up to four hops for each blob (one in, three out), and may spend a tenth of its core on them.
+_HOPS_PER_INTERVAL = 40
+
+
+class Publisher:
+    def __init__(self, store: BlobStore, clock: Clock) -> None:
+        self._store, self._clock = store, clock
+        self._next_at = clock()
+
+    def offer(self, policy: Policy, stamp: int) -> None:
+        if self.seconds_until_due(stamp) == 0:
+            blob = Blob.of(safetensors.numpy.save(policy.arrays()), stamp)
+            self._store.publish(blob)
+            self._next_at = self._clock() + _HOPS_PER_INTERVAL * (_HOP_S + blob.size * _HOP_S_PER_BYTE)
+
+    def seconds_until_due(self, stamp: int) -> float:
+        if self._store.weights and self._store.weights.stamp == stamp:
+            return float("inf")
+        return max(0.0, self._next_at - self._clock())

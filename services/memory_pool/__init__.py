@@ -1,0 +1,1 @@
+"""Owns the shared-memory ring that feeds one learner."""

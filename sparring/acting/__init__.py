@@ -1,0 +1,1 @@
+"""The one play loop, and the actors that it drives."""

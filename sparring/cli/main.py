@@ -1,0 +1,28 @@
+"""The `sparring` command. Each subcommand imports what it needs when it runs, so that `--help` is quick."""
+
+import sys
+
+import typer
+
+from sparring.cli import evaluate, serve, status, train
+from sparring.errors import MESSAGE_PREFIX, InputError, RunError
+
+app = typer.Typer(
+    help="Distributed reinforcement learning for game agents.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command("train")(train.command)
+app.command("eval")(evaluate.command)
+app.command("status")(status.command)
+app.command("serve")(serve.command)
+
+
+def main() -> None:
+    try:
+        app(prog_name="sparring")
+    except (InputError, RunError) as error:
+        print(f"{MESSAGE_PREFIX}{error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)

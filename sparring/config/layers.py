@@ -1,0 +1,77 @@
+"""Merges layers of settings, later over earlier, into one checked Config."""
+
+import copy
+import difflib
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import ValidationError
+
+from sparring.config.schema import FIELDS, FIXED_KEYS, GROUPS, Config
+from sparring.errors import InputError
+
+
+def flatten(settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Nested or dotted keys, in any mix, as dotted keys. Refuses those that the schema lacks."""
+    flat = {}
+    for name, value in settings.items():
+        key = f"{prefix}{name}"
+        if key in GROUPS or key == "game_args":
+            if not isinstance(value, Mapping | None):
+                raise InputError(f"{key} is a group of settings: write {key}.NAME=VALUE")
+            flat |= flatten(value or {}, f"{key}.")
+        elif key in FIELDS or key.startswith("game_args."):
+            flat[key] = value
+        else:
+            raise InputError(f"unknown setting {key}; the nearest is {_nearest(key)}")
+    return flat
+
+
+def _nearest(key: str) -> str:
+    same_name = [known for known in FIELDS if known.rpartition(".")[2] == key.rpartition(".")[2]]
+    return difflib.get_close_matches(key, same_name or FIELDS, n=1, cutoff=0)[0]
+
+
+def merge(*layers: Mapping[str, Any]) -> Config:
+    nested: dict[str, Any] = {}
+    for layer in layers:
+        for key, value in flatten(layer).items():
+            *parents, name = key.split(".")
+            group = nested
+            for parent in parents:
+                if not isinstance(group.get(parent), dict):
+                    group[parent] = {}
+                group = group[parent]
+            group[name] = copy.deepcopy(value)
+    try:
+        return Config.model_validate(nested)
+    except ValidationError as errors:
+        error = errors.errors()[0]
+        key = ".".join(map(str, error["loc"][:2]))
+        reason = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+        raise InputError(f"{key}={error['input']!r} is not valid: {reason}") from None
+
+
+def resume(saved: Config, given: Mapping[str, Any]) -> Config:
+    """The settings for going on with a run: `given` over `saved`."""
+    before, changes = flatten(saved.model_dump()), flatten(given)
+    # A spent time budget would otherwise end at once a run that was just given more steps.
+    new_budget = (
+        {"budget.steps": None, "budget.minutes": None}
+        if any(k.startswith("budget.") for k in changes)
+        else {}
+    )
+    config = merge(before, new_budget, changes)
+    after = flatten(config.model_dump())
+    for key in FIXED_KEYS:
+        if _identity(key, before[key]) != _identity(key, after[key]):
+            raise InputError(
+                f"{key} is {before[key]} in this run and cannot change to {after[key]}; "
+                "give another --run-dir to start a new run"
+            )
+    return config
+
+
+def _identity(key: str, value: Any) -> Any:
+    """A game in a loose file stays the same game when its folder moves."""
+    return value.rpartition("/")[2] if key == "game" and ".py:" in value else value

@@ -1,0 +1,131 @@
+"""Every setting, with its default and meaning. docs/settings.md is generated from this file."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
+
+
+def _refuse_bool(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("Input should be a number")
+    return value
+
+
+Int = Annotated[int, BeforeValidator(_refuse_bool)]
+Float = Annotated[float, BeforeValidator(_refuse_bool)]
+
+
+class Group(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Budget(Group):
+    steps: Int | None = Field(
+        None, ge=1, description="End after this many steps trained, rounded up to a whole batch (`--steps`)."
+    )
+    minutes: Float | None = Field(None, gt=0, description="End after this much run time (`--minutes`).")
+
+
+class Launch(Group):
+    servers: Int = Field(1, ge=1, le=1024, description="AI servers that `train` starts (`--servers`).")
+    dispatchers: Int = Field(
+        1, ge=1, le=128, description="Dispatchers that `train` starts (`--dispatchers`)."
+    )
+    learners: Int = Field(1, ge=1, le=1, description="Learners that `train` starts (`--learners`).")
+
+
+class Reward(Group):
+    clip: Float | None = Field(
+        None, gt=0, description="Train on rewards cut to this size. Reported returns are never clipped."
+    )
+
+
+class Rollout(Group):
+    envs: Int = Field(64, ge=1, le=1 << 20, description="Games that each AI server plays at once.")
+    length: Int = Field(32, ge=1, le=4096, description="Most steps in one unroll.")
+    native_vector: bool = Field(
+        True, description="Use a Gymnasium id's own vector env, if it has one. Atari games always do."
+    )
+    step_timeout_s: Float = Field(
+        60,
+        gt=0,
+        le=86_400,
+        description="An AI server whose games take longer over one step logs its stack and exits. "
+        "Making the games may take ten times as long.",
+    )
+
+
+class Net(Group):
+    hidden: list[Annotated[Int, Field(ge=1, le=16_384)]] = Field(
+        [64, 64], max_length=64, description="Widths of the layers that policy and value share."
+    )
+    activation: Literal["tanh", "relu"] = Field("tanh", description="What follows each of those layers.")
+
+
+class Learner(Group):
+    lr: Float = Field(1e-3, ge=0, le=1, description="Adam's learning rate.")
+    batch: Int = Field(1024, ge=1, le=1 << 24, description="Steps in one version (one optimiser step).")
+    gamma: Float = Field(0.99, ge=0, le=1, description="Discount per step.")
+    gae_lambda: Float = Field(0.95, ge=0, le=1, description="GAE's λ: lower trusts the value head more.")
+    clip: Float = Field(
+        0.2, gt=0, lt=1, description="PPO's ε: how far a ratio may move from 1 and still pay."
+    )
+    dual_clip: Float = Field(
+        3.0, gt=1, description="The ratio above which a step with negative advantage gives no gradient."
+    )
+    entropy: Float = Field(0.01, ge=0, description="Weight of the entropy bonus.")
+    value_weight: Float = Field(0.5, ge=0, description="Weight of the value loss, on standardised returns.")
+    max_grad_norm: Float = Field(1.0, gt=0, description="Longer gradients are scaled down to this norm.")
+    device: str = Field(
+        "auto",
+        pattern=r"^(auto|cpu|cuda(:\d+)?)$",
+        description="`cpu`, `cuda`, `cuda:N`, or `auto`: CUDA when present.",
+    )
+    threads: Int = Field(1, ge=1, le=1024, description="The learner's torch threads.")
+
+
+class Pool(Group):
+    reuse: Float = Field(1.0, ge=1, le=64, description="How often each step is trained on, on average.")
+    max_lag: Int = Field(
+        128, ge=1, le=1 << 20, description="Steps older than this many versions are dropped."
+    )
+    when_full: Literal["wait", "overwrite"] = Field(
+        "wait",
+        description="`wait` pauses the games; `overwrite` drops the oldest steps and serves the newest.",
+    )
+
+
+class Checkpoint(Group):
+    every_s: Float = Field(15, gt=0, description="Seconds between checkpoints: the most that a crash loses.")
+    keep: Int = Field(3, ge=2, description="How many checkpoints stay on disk.")
+
+
+class Config(Group):
+    game: str = Field(description="A Gymnasium id, `pkg.module:make` or `path/to/file.py:make`.")
+    game_args: dict[str, JsonValue] = Field({}, description="Keyword arguments for the env or its factory.")
+    seed: Int = Field(0, ge=0, lt=1 << 63, description="Seeds the weights and every game (`--seed`).")
+    precision: Literal["auto", "fp32", "bf16"] = Field(
+        "auto", description="Of the shared layers. `auto` is bf16 for large networks on hardware that has it."
+    )
+    budget: Budget = Budget()
+    launch: Launch = Launch()
+    reward: Reward = Reward()
+    rollout: Rollout = Rollout()
+    net: Net = Net()
+    learner: Learner = Learner()
+    pool: Pool = Pool()
+    checkpoint: Checkpoint = Checkpoint()
+
+
+GROUPS: dict[str, type[Group]] = {
+    name: type(field.default)
+    for name, field in Config.model_fields.items()
+    if isinstance(field.default, Group)
+}
+FIELDS = {name: field for name, field in Config.model_fields.items() if name not in GROUPS} | {
+    f"{prefix}.{name}": field
+    for prefix, group in GROUPS.items()
+    for name, field in group.model_fields.items()
+}
+# All other keys may change on resume.
+FIXED_KEYS = ("game", "seed", "net.hidden", "net.activation")

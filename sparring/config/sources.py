@@ -1,0 +1,112 @@
+"""Reads settings as users write them: YAML files and KEY=VALUE arguments."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from sparring.errors import InputError
+
+MAX_FILE_BYTES = 1 << 20
+MAX_VALUES = 100_000
+MAX_DEPTH = 32
+
+
+class _Loader(yaml.SafeLoader):
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+        # PyYAML keeps the last of two equal keys, which would silently discard a whole group.
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:
+                    raise yaml.MarkedYAMLError(
+                        problem=f"{key.value} is given twice", problem_mark=key.start_mark
+                    )
+                seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
+class _Dumper(yaml.SafeDumper):
+    pass
+
+
+# YAML 1.1 takes 3e-4 for text. The dumper must know the rule too, to quote text that looks like that.
+for _side in (_Loader, _Dumper):
+    _side.add_implicit_resolver(
+        "tag:yaml.org,2002:float", re.compile(r"^[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+$"), list("-+.0123456789")
+    )
+
+
+def _parse(text: str | bytes, origin: str) -> Any:
+    try:
+        document = yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = (
+            f", line {error.problem_mark.line + 1}" if error.problem_mark and isinstance(text, bytes) else ""
+        )
+        raise InputError(f"{origin}{line}: {error.problem}") from None
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        raise InputError(f"{origin} is not readable as YAML: {str(error).splitlines()[0]}") from None
+    _check_extent(document, origin)
+    return document
+
+
+def _check_extent(document: Any, origin: str) -> None:
+    """Aliases let a short text stand for an endless value."""
+    level, count = [document], 0
+    for _ in range(MAX_DEPTH):
+        below: list[Any] = []
+        for value in level:
+            if isinstance(value, dict | list):
+                count += len(value)
+                if count > MAX_VALUES:
+                    raise InputError(f"{origin} holds more than {MAX_VALUES:,} values")
+                below.extend(value.values() if isinstance(value, dict) else value)
+        level = below
+    if level:
+        raise InputError(f"{origin} is nested more than {MAX_DEPTH} deep")
+
+
+def read_file(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"{path} is larger than {MAX_FILE_BYTES:,} bytes")
+    document = _parse(data, str(path))
+    if not isinstance(document, dict) or not isinstance(document.get("game"), str):
+        raise InputError(f"{path} must hold settings as `key: value` lines, with a `game:` among them")
+    return document
+
+
+def to_yaml(settings: Mapping[str, Any]) -> str:
+    return yaml.dump(dict(settings), Dumper=_Dumper, sort_keys=False, allow_unicode=True)
+
+
+def parse_arguments(arguments: Iterable[str]) -> dict[str, Any]:
+    settings = {}
+    for argument in arguments:
+        key, _, value = argument.partition("=")
+        if not key or not value:
+            raise InputError(f"expected KEY=VALUE, such as learner.lr=3e-4, but got {argument!r}")
+        settings[key] = _parse(value, argument)
+    return settings
+
+
+def to_arguments(settings: Mapping[str, Any]) -> list[str]:
+    """The inverse of `parse_arguments`."""
+    arguments = []
+    for key, value in settings.items():
+        try:
+            # `tolist` admits NumPy's scalars and arrays.
+            arguments.append(f"{key}={json.dumps(value, ensure_ascii=False, default=lambda x: x.tolist())}")
+        except (AttributeError, TypeError, ValueError):
+            raise InputError(
+                f"{key}={value!r} cannot be stored: settings hold numbers, text, lists and dicts"
+            ) from None
+    return arguments

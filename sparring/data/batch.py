@@ -1,0 +1,36 @@
+"""What the trainer gets: steps end to end, with no padding."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sparring.data.layout import BOOTSTRAP, STEP, TERMINAL, Array, Layout, Rows
+
+
+@dataclass(frozen=True)
+class Batch:
+    steps: Array  # [B] rows, indexed by column name.
+    ends: Array  # [B] bool: the last step of its unroll within this batch.
+    terminated: Array  # [B] bool.
+    following: Array  # [ends.sum()] the row after each end. Only its observation means anything.
+
+
+def gather(layout: Layout, pieces: Sequence[tuple[Rows, Array]]) -> Batch:
+    """Joins pieces, each a record's rows and the indices of a run of its steps.
+
+    A run may stop in the middle of an unroll: the next step's row then serves to close it.
+    """
+    steps = layout.allocate(sum(len(indices) for _, indices in pieces))
+    next_kinds, following, filled = [], [], 0
+    for rows, indices in pieces:
+        rows.take(indices, out=steps[filled : filled + len(indices)], mode="clip")
+        filled += len(indices)
+        next_kind = layout.columns(rows)["kind"][indices + 1]
+        next_kind[-1] = max(next_kind[-1], BOOTSTRAP)
+        next_kinds.append(next_kind)
+        following.append(rows.take(indices[next_kind != STEP] + 1))
+    kinds = np.concatenate(next_kinds)
+    return Batch(
+        layout.columns(steps), kinds != STEP, kinds == TERMINAL, layout.columns(np.concatenate(following))
+    )

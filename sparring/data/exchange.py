@@ -1,0 +1,89 @@
+"""The rules by which pool and learner share a ring: when it is full, and which record is served next."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+
+from sparring.config.schema import Pool
+from sparring.data.doorbell import Doorbell
+from sparring.data.flow import Flow
+from sparring.data.layout import Array
+from sparring.data.ring import Ring
+
+
+def quota(number: int, reuse: float) -> int:
+    """How often record `number` is served. Whole numbers, with `reuse` as their mean."""
+    return math.floor((number + 1) * reuse) - math.floor(number * reuse)
+
+
+def choose(entries: Array, full: bool, newest_first: bool) -> int | None:
+    """The entry to serve: the least used, and among those the first by generation time.
+
+    Repeats wait until the ring is full, which puts a ring's worth of other steps between two uses.
+    """
+    uses = entries["uses"]
+    candidates = np.flatnonzero(uses < entries["quota"] if full else uses == 0)
+    if not len(candidates):
+        return None
+    age_order = entries["generated_at"][candidates] * (-1 if newest_first else 1)
+    return int(candidates[np.lexsort((age_order, uses[candidates]))[0]])
+
+
+class Exchange:
+    """One side's handle on the ring. The pool calls `put`, and the learner `take`."""
+
+    def __init__(self, path: Path, settings: Pool, flow: Flow, row_bytes: int) -> None:
+        self._ring = Ring(path)
+        self._reuse = settings.reuse
+        self._overwrite = settings.when_full == "overwrite"
+        self._full_steps = flow.ring_steps
+        self._max_record_bytes = flow.max_parcel_rows * row_bytes
+        self.filled = Doorbell(path.with_name("filled"))
+        self.drained = Doorbell(path.with_name("drained"))
+
+    def put(self, payload: bytes, steps: int, generated_at: float) -> int | None:
+        """Stores a record and returns how many unused steps it overwrote, or None if there is no room."""
+        overwritten = 0
+        with self._ring.locked():
+            self._ring.release_spent()
+            while self._is_full(self._ring.entries()):
+                if not self._overwrite:
+                    return None
+                overwritten += self._ring.pop_oldest()
+            self._ring.append(payload, steps, generated_at, quota(self._ring.head, self._reuse))
+        self.filled.ring()
+        return overwritten
+
+    def take(self) -> tuple[Array, bool] | None:
+        """The next record's bytes, and whether this is its first use."""
+        with self._ring.locked():
+            entries = self._ring.entries()
+            full = self._is_full(entries)
+            if (index := choose(entries, full, newest_first=self._overwrite)) is None:
+                return None
+            payload = self._ring.use(self._ring.tail + index)
+            self._ring.release_spent()
+        if full:
+            self.drained.ring()
+        return payload, bool(entries["uses"][index] == 0)
+
+    def unused_steps(self) -> int:
+        with self._ring.locked():
+            entries = self._ring.entries()
+        return int(entries["steps"][entries["uses"] == 0].sum())
+
+    def clear(self) -> int:
+        """Empties the ring, and returns how many of its steps were never used."""
+        with self._ring.locked():
+            return sum(self._ring.pop_oldest() for _ in range(self._ring.tail, self._ring.head))
+
+    def close(self) -> None:
+        self._ring.close()
+        self.filled.close()
+        self.drained.close()
+
+    def _is_full(self, entries: Array) -> bool:
+        """Both sides see the same answer, so whenever the pool cannot write, the learner can read."""
+        pending = entries["steps"][entries["uses"] < entries["quota"]].sum()
+        return bool(pending >= self._full_steps) or not self._ring.fits(self._max_record_bytes)

@@ -1,0 +1,53 @@
+"""Sizes every queue from the lag limit.
+
+A learner gets through `window` distinct steps in `pool.max_lag` versions, so a step must be trained on before
+that many others are. Open unrolls get half of the window and the queues under a quarter; the rest is slack
+for the delay of weights.
+"""
+
+from dataclasses import dataclass
+
+from sparring.config.schema import Config
+from sparring.data.layout import Layout
+from sparring.data.limits import MAX_PARCEL_BYTES
+from sparring.errors import InputError
+
+# Larger parcels and rings than these gain no speed, and only add lag.
+_AMPLE_PARCEL_BYTES = 1 << 20
+_AMPLE_RING_BYTES = 8 << 20
+
+
+@dataclass(frozen=True)
+class Flow:
+    max_seats: int  # Over all AI servers.
+    unroll_rows: int  # The longest unroll.
+    parcel_rows: int  # When to send, if there is one sender.
+    max_parcel_rows: int
+    ring_steps: int  # The ring counts as full from here on.
+    ring_bytes: int
+
+    def parcel_share(self, senders: int) -> int:
+        """Senders share one allowance, so the queued steps do not grow with the fleet."""
+        return max(self.parcel_rows // max(senders, 1), self.unroll_rows)
+
+
+def plan_flow(config: Config, layout: Layout) -> Flow:
+    window = int(config.pool.max_lag * config.learner.batch / config.pool.reuse)
+    unroll_rows = config.rollout.length + 1
+    parcel_rows = max(unroll_rows, min(window // 64, _AMPLE_PARCEL_BYTES // layout.row_bytes))
+    max_parcel_rows = 2 * parcel_rows
+    if max_parcel_rows * layout.row_bytes > MAX_PARCEL_BYTES:
+        raise InputError(
+            f"an unroll of {config.rollout.length} steps takes {unroll_rows * layout.row_bytes:,} bytes, and the "
+            f"limit is {MAX_PARCEL_BYTES // 2:,}; lower rollout.length or shrink the observation"
+        )
+    ring_steps = max(2 * config.learner.batch, min(window // 32, _AMPLE_RING_BYTES // layout.row_bytes))
+    return Flow(
+        max_seats=max(1, window // (2 * config.rollout.length)),
+        unroll_rows=unroll_rows,
+        parcel_rows=parcel_rows,
+        max_parcel_rows=max_parcel_rows,
+        ring_steps=ring_steps,
+        # Episodes of one step take two rows a step.
+        ring_bytes=(2 * ring_steps + max_parcel_rows) * layout.row_bytes,
+    )

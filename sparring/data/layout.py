@@ -1,0 +1,97 @@
+"""Unrolls as rows of named columns.
+
+An unroll of L steps is L + 1 rows. The last one closes it: it holds the next observation, and says whether
+the episode terminated there. Unrolls lie end to end, so joining, cutting and storing them are plain copies.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sparring.data.spec import GameSpec, Leaf
+
+Array = NDArray[Any]
+# Opaque rows, which NumPy moves with memcpy. It would copy structured ones field by field.
+Rows = NDArray[np.void]
+
+# The `kind` column. A time limit closes with BOOTSTRAP, like an unroll's edge: the future still has value.
+STEP, BOOTSTRAP, TERMINAL = 0, 1, 2
+
+# Anything larger overflows fp32 when squared, so it counts as non-finite.
+MAX_MAGNITUDE = 1e18
+
+
+def stamp_of(incarnation: int, version: int) -> int:
+    """Orders weights. Those of a later learner are newer than all before, even after a rollback."""
+    return incarnation << 40 | version
+
+
+def version_of(stamp: int) -> int:
+    return stamp & ((1 << 40) - 1)
+
+
+def mask_column(leaf: Leaf) -> str:
+    return f"mask of {leaf.name}"
+
+
+class Layout:
+    def __init__(self, spec: GameSpec) -> None:
+        fields: list[tuple[str, str, tuple[int, ...]]] = [
+            *((leaf.name, leaf.dtype, leaf.shape) for leaf in spec.observations),
+            ("reward", "float32", (len(spec.reward_terms),)),
+            # Actions as sampled: indices from 0, or Gaussian draws before they are fitted into the Box.
+            *(
+                (leaf.name, "int32" if leaf.discrete else "float32", (leaf.elements,))
+                for leaf in spec.actions
+            ),
+            *((mask_column(leaf), "bool", leaf.mask_shape) for leaf in spec.actions if leaf.masked),
+            ("log_prob", "float32", (spec.heads,)),
+            ("stamp", "int64", ()),
+            ("kind", "uint8", ()),
+        ]
+        self.dtype = np.dtype(fields, align=True)
+        self.row_bytes = self.dtype.itemsize
+        self._opaque = np.dtype((np.void, self.row_bytes))
+        from_env = [leaf.name for leaf in spec.observations if np.dtype(leaf.dtype).kind == "f"]
+        self._float_columns = [*from_env, "reward"]
+
+    def allocate(self, count: int) -> Rows:
+        return np.zeros(count, self._opaque)
+
+    def from_bytes(self, data: bytes | memoryview) -> Rows:
+        return np.frombuffer(data, self._opaque)
+
+    def columns(self, rows: Rows) -> Array:
+        """A view to index by column name."""
+        return rows.view(self.dtype)
+
+    def count_steps(self, rows: Rows) -> int:
+        return int(np.count_nonzero(self.columns(rows)["kind"] == STEP))
+
+    def drop_non_finite(self, rows: Rows) -> tuple[Rows, str | None]:
+        """Removes each unroll in which the env gave NaN or infinity, and names a column that held one."""
+        columns = self.columns(rows)
+        spoiled, culprit = np.zeros(len(rows), bool), None
+        for name in self._float_columns:
+            sound = np.abs(columns[name]) < np.float32(MAX_MAGNITUDE)
+            if not sound.all():
+                spoiled |= ~sound.reshape(len(rows), -1).all(axis=1)
+                culprit = name
+        if culprit is None:
+            return rows, None
+        closes = columns["kind"] != STEP
+        unroll = closes.cumsum() - closes
+        return rows[~np.isin(unroll, unroll[spoiled])], culprit
+
+    def split(self, rows: Rows, limit: int) -> list[Rows]:
+        """Cuts between unrolls, into pieces of at most `limit` rows. No single unroll may be longer."""
+        if len(rows) <= limit:
+            return [rows]
+        ends = np.flatnonzero(self.columns(rows)["kind"] != STEP) + 1
+        pieces, start = [], 0
+        while start < len(rows):
+            stop = ends[np.searchsorted(ends, start + limit, side="right") - 1]
+            pieces.append(rows[start:stop])
+            start = stop
+        return pieces

@@ -1,0 +1,94 @@
+"""What a game looks like to the rest of the system: its seats, spaces and reward terms."""
+
+import math
+from functools import cached_property
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+# The smallest side that the convolutional encoder can take.
+MIN_IMAGE_SIDE = 36
+MAX_IMAGE_CHANNELS = 64
+
+
+class Leaf(BaseModel):
+    """One array of a possibly nested observation or action."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", ser_json_inf_nan="constants")
+
+    root: Literal["observation", "action"]
+    path: tuple[str | int, ...] = ()  # Dict keys and Tuple positions.
+    shape: tuple[int, ...]
+    dtype: str
+    # Discrete leaves: for each element, how many values it has and the first of them.
+    sizes: tuple[int, ...] = ()
+    starts: tuple[int, ...] = ()
+    # Continuous actions: each element's bounds.
+    low: tuple[float, ...] = ()
+    high: tuple[float, ...] = ()
+    # Discrete actions: whether the env says which values are legal.
+    masked: bool = False
+
+    @cached_property
+    def name(self) -> str:
+        """As users would index it: `observation['units'][0]`."""
+        return self.root + "".join(f"[{key!r}]" for key in self.path)
+
+    @property
+    def elements(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def discrete(self) -> bool:
+        return bool(self.sizes)
+
+    @property
+    def heads(self) -> int:
+        """Each discrete element is a head with its own log-probability; a Box is one head."""
+        return self.elements if self.discrete else 1
+
+    @property
+    def mask_shape(self) -> tuple[int, int]:
+        return self.elements, max(self.sizes)
+
+    @property
+    def height_axis(self) -> int | None:
+        """For an image, the axis of its height. Width comes next; all other axes are channels."""
+        if self.discrete or len(self.shape) < (2 if self.dtype == "uint8" else 3):
+            return None
+        axis = max(range(len(self.shape) - 1), key=lambda first: min(self.shape[first : first + 2]))
+        height, width = self.shape[axis : axis + 2]
+        channels = self.elements // (height * width)
+        return axis if min(height, width) >= MIN_IMAGE_SIDE and channels <= MAX_IMAGE_CHANNELS else None
+
+
+class GameSpec(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", ser_json_inf_nan="constants")
+
+    observations: tuple[Leaf, ...]
+    actions: tuple[Leaf, ...]
+    seats: int = 1
+    reward_terms: tuple[str, ...] = ("reward",)
+
+    @property
+    def heads(self) -> int:
+        return sum(leaf.heads for leaf in self.actions)
+
+    @property
+    def has_images(self) -> bool:
+        return any(leaf.height_axis is not None for leaf in self.observations)
+
+    def difference(self, other: "GameSpec") -> str | None:
+        """The first way in which `other` differs, in words."""
+        ours, theirs = self._parts(), other._parts()
+        for name in ours | theirs:
+            if ours.get(name) != theirs.get(name):
+                return f"{name} was {ours.get(name, 'absent')} and is now {theirs.get(name, 'absent')}"
+        return None
+
+    def _parts(self) -> dict[str, object]:
+        leaves = {
+            leaf.name: leaf.model_dump(exclude={"root", "path"}, exclude_defaults=True)
+            for leaf in self.observations + self.actions
+        }
+        return {"seats": self.seats, "reward terms": self.reward_terms, **leaves}

@@ -1,0 +1,1 @@
+"""BatchEnv, its adapters, and finding a game by name."""

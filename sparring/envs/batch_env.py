@@ -1,0 +1,51 @@
+"""The one interface through which Sparring plays any game."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+
+import numpy as np
+
+from sparring.data.layout import Array
+from sparring.data.spec import GameSpec
+
+
+class BatchEnv(ABC):
+    """N games of P seats. `reset` and `step` fill these arrays in place; all start with the axes [N, P].
+
+    A game that ends starts again by itself, in the same step or in a later one.
+
+    Attributes:
+        observations: by leaf name, what each seat sees now.
+        masks: by name of each masked action leaf, [N, P, elements, values] true where legal.
+        acting: whether the seat decides now. The actions of other seats are ignored.
+        rewards: [N, P, reward terms] earned in the last step, also by seats that did not act in it.
+        terminated, truncated: whether the seat's episode ended in the last step.
+        final_observations: what such a seat saw last. Meaningless for the other seats.
+    """
+
+    def __init__(self, spec: GameSpec, games: int) -> None:
+        seats = (games, spec.seats)
+        self.spec = spec
+        self.games = games
+        self.observations = {
+            leaf.name: np.zeros(seats + leaf.shape, leaf.dtype) for leaf in spec.observations
+        }
+        self.final_observations = {name: np.zeros_like(array) for name, array in self.observations.items()}
+        self.masks = {
+            leaf.name: np.ones(seats + leaf.mask_shape, bool) for leaf in spec.actions if leaf.masked
+        }
+        self.acting = np.ones(seats, bool)
+        self.rewards = np.zeros((*seats, len(spec.reward_terms)))
+        self.terminated = np.zeros(seats, bool)
+        self.truncated = np.zeros(seats, bool)
+
+    @abstractmethod
+    def reset(self, seeds: np.random.SeedSequence) -> None:
+        """Starts every game, each on a random stream of its own."""
+
+    @abstractmethod
+    def step(self, actions: Mapping[str, Array]) -> None:
+        """Takes [N, P, *shape] actions by leaf name, in the game's own values and types."""
+
+    @abstractmethod
+    def close(self) -> None: ...

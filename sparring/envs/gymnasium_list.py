@@ -1,0 +1,55 @@
+"""Plain Gymnasium envs as a BatchEnv."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from sparring.data.layout import Array
+from sparring.envs.batch_env import BatchEnv
+from sparring.envs.spaces import describe, one_by_one, pick, pick_checked
+
+
+class GymnasiumList(BatchEnv):
+    def __init__(self, envs: Sequence[gymnasium.Env[Any, Any]]) -> None:
+        super().__init__(describe(envs[0].observation_space, envs[0].action_space), len(envs))
+        self._envs = envs
+        self._write = self._writer(self.observations)
+        self._write_final = self._writer(self.final_observations)
+
+    def reset(self, seeds: np.random.SeedSequence) -> None:
+        # 32 bits, since many envs hand the seed on to libraries that take no more.
+        for game, seed in enumerate(seeds.generate_state(self.games).tolist()):
+            observation, _ = self._envs[game].reset(seed=seed)
+            for leaf in self.spec.observations:
+                self.observations[leaf.name][game, 0] = pick_checked(observation, leaf)
+
+    def step(self, actions: Mapping[str, Array]) -> None:
+        leaves, write, rewards = self.spec.actions, self._write, []
+        self.terminated.fill(False)
+        self.truncated.fill(False)
+        each_action = one_by_one(leaves, [actions[leaf.name][:, 0] for leaf in leaves])
+        for game, (env, action) in enumerate(zip(self._envs, each_action, strict=True)):
+            observation, reward, terminated, truncated, _ = env.step(action)
+            rewards.append(reward)
+            if terminated or truncated:
+                self.terminated[game], self.truncated[game] = terminated, truncated
+                self._write_final(game, observation)  # Before the reset, which may reuse the array.
+                observation, _ = env.reset()
+            write(game, observation)
+        self.rewards[:] = np.array(rewards).reshape(self.rewards.shape)
+
+    def close(self) -> None:
+        for env in self._envs:
+            env.close()
+
+    def _writer(self, arrays: Mapping[str, Array]) -> Callable[[int, Any], None]:
+        targets = [(leaf, arrays[leaf.name][:, 0]) for leaf in self.spec.observations]
+
+        def write_nested(game: int, observation: Any) -> None:
+            for leaf, array in targets:
+                array[game] = pick(observation, leaf)
+
+        first_leaf, first_array = targets[0]
+        return write_nested if first_leaf.path else first_array.__setitem__

@@ -1,0 +1,58 @@
+"""Defaults that follow from a game's spaces and from how it is stepped, never from its name."""
+
+import os
+import sys
+from contextlib import closing
+from typing import Any
+
+from gymnasium.envs.registration import EnvSpec
+
+from sparring.config.schema import Config
+from sparring.data.spec import GameSpec
+from sparring.envs.atari import is_atari
+from sparring.envs.find import find_game, make_env
+from sparring.envs.gymnasium_vector import GymnasiumVector
+
+WIDE_INPUT = 16
+PRESETS: dict[str, dict[str, Any]] = {
+    "wide observations": {"net.hidden": [256, 256], "learner.lr": 5e-4},
+    "continuous actions": {"learner.entropy": 0.0},
+    "native vector env": {"rollout.envs": 512},
+    "images": {
+        "net.hidden": [512],
+        "net.activation": "relu",
+        "learner.batch": 256,
+        "learner.lr": 3e-4,
+        "rollout.envs": 32,
+    },
+    "Atari": {"reward.clip": 1.0},
+}
+
+
+def probe(config: Config) -> tuple[GameSpec, dict[str, Any]]:
+    """Makes one game, to learn its spec and the preset that suits it."""
+    with closing(make_env(config, 1)) as env:
+        spec, native = env.spec, isinstance(env, GymnasiumVector)
+    source = find_game(config.game)
+    applies = {
+        "wide observations": sum(sum(leaf.sizes) or leaf.elements for leaf in spec.observations) > WIDE_INPUT,
+        "continuous actions": not any(leaf.discrete for leaf in spec.actions),
+        "native vector env": native,
+        "images": spec.has_images,
+        "Atari": isinstance(source, EnvSpec) and is_atari(source),
+    }
+    preset = _share_cores(light_game=native and not spec.has_images, heavy_network=spec.has_images)
+    for name, settings in PRESETS.items():
+        if applies[name]:
+            preset |= settings
+    return spec, preset
+
+
+def _share_cores(light_game: bool, heavy_network: bool) -> dict[str, Any]:
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    # One server of a light game outruns the learner. Otherwise, on two cores, a second uses what it leaves.
+    servers = 1 if light_game else min(max(cores * 2 // 3, min(cores, 2)), 16)
+    return {
+        "launch.servers": servers,
+        "learner.threads": min(max(cores - servers, 1), 8) if heavy_network else 1,
+    }

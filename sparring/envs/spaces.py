@@ -1,0 +1,105 @@
+"""Gymnasium's nested spaces and values, to and from flat lists of leaves."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal
+
+import numpy as np
+from gymnasium import spaces
+
+from sparring.data.layout import Array
+from sparring.data.spec import GameSpec, Leaf
+from sparring.errors import InputError
+
+MAX_DISCRETE_VALUES = 1 << 16
+Root = Literal["observation", "action"]
+
+
+def describe(observation_space: spaces.Space[Any], action_space: spaces.Space[Any]) -> GameSpec:
+    return GameSpec(
+        observations=tuple(_leaves(observation_space, "observation", ())),
+        actions=tuple(_leaves(action_space, "action", ())),
+    )
+
+
+def _leaves(space: spaces.Space[Any], root: Root, path: tuple[str | int, ...]) -> Iterator[Leaf]:
+    if isinstance(space, spaces.Dict) and len(space) and all(isinstance(key, str) for key in space):
+        for key in sorted(space):  # Sorted, so that the order in which a game lists them does not matter.
+            yield from _leaves(space[key], root, (*path, key))
+    elif isinstance(space, spaces.Tuple) and len(space):
+        for position, part in enumerate(space):
+            yield from _leaves(part, root, (*path, position))
+    else:
+        yield _leaf(space, Leaf(root=root, path=path, shape=(), dtype=""))
+
+
+def _leaf(space: spaces.Space[Any], place: Leaf) -> Leaf:
+    def refuse(advice: str) -> InputError:
+        return InputError(f"{place.name} has the unsupported space {space}: {advice}")
+
+    if not isinstance(space, spaces.Box | spaces.Discrete | spaces.MultiDiscrete | spaces.MultiBinary):
+        raise refuse("use Box, Discrete, MultiDiscrete or MultiBinary, or a Tuple or text-keyed Dict of them")
+    shape = space.shape or ()
+    if 0 in shape:
+        raise refuse("it has no elements")
+
+    def each(value: Any) -> list[Any]:
+        return list(np.broadcast_to(value, shape).ravel().tolist())
+
+    details: dict[str, Any] = {}
+    if isinstance(space, spaces.Discrete):
+        details = {"sizes": each(space.n), "starts": each(space.start)}
+    elif isinstance(space, spaces.MultiDiscrete):
+        details = {"sizes": each(space.nvec), "starts": each(space.start)}
+    elif place.root == "action" and isinstance(space, spaces.MultiBinary):
+        details = {"sizes": each(2), "starts": each(0)}
+    elif place.root == "action" and isinstance(space, spaces.Box):
+        if np.dtype(space.dtype).kind != "f":
+            raise refuse("use MultiDiscrete for whole-numbered actions")
+        details = {"low": each(space.low), "high": each(space.high)}
+    if sum(details.get("sizes", ())) > MAX_DISCRETE_VALUES:
+        raise refuse(f"it has more than {MAX_DISCRETE_VALUES:,} values")
+    return Leaf(root=place.root, path=place.path, shape=shape, dtype=np.dtype(space.dtype).name, **details)
+
+
+def pick(nested: Any, leaf: Leaf) -> Any:
+    for key in leaf.path:
+        nested = nested[key]
+    return nested
+
+
+def pick_checked(nested: Any, leaf: Leaf) -> Array:
+    """Like `pick`, but refuses what NumPy would silently broadcast or round."""
+    try:
+        value = np.asarray(pick(nested, leaf))
+        stored = value.astype(leaf.dtype)
+    except (LookupError, TypeError, ValueError):
+        raise InputError(f"{leaf.name} is missing, or is not an array of numbers") from None
+    if value.shape != leaf.shape:
+        raise InputError(f"{leaf.name} has shape {value.shape}, but its space has {leaf.shape}")
+    if stored.dtype.kind != "f" and not np.array_equal(stored, value):
+        raise InputError(f"{leaf.name} holds {value.dtype} values that its space's {leaf.dtype} cannot")
+    return stored
+
+
+def nest(leaves: Sequence[Leaf], values: Sequence[Any], depth: int = 0) -> Any:
+    """Builds the dicts and tuples around one value for each leaf."""
+    if len(leaves[0].path) == depth:
+        return values[0]
+    groups: dict[str | int, tuple[list[Leaf], list[Any]]] = {}
+    for leaf, value in zip(leaves, values, strict=True):
+        group = groups.setdefault(leaf.path[depth], ([], []))
+        group[0].append(leaf)
+        group[1].append(value)
+    parts = {key: nest(*group, depth + 1) for key, group in groups.items()}
+    return parts if isinstance(leaves[0].path[depth], str) else tuple(parts.values())
+
+
+def one_by_one(leaves: Sequence[Leaf], batches: Sequence[Array]) -> list[Any]:
+    """Turns [N, *shape] arrays, one for each leaf, into N actions as a single env takes them."""
+    columns = [
+        batch.tolist() if leaf.discrete and not leaf.shape else [batch[i, ...] for i in range(len(batch))]
+        for leaf, batch in zip(leaves, batches, strict=True)
+    ]
+    if not leaves[0].path:
+        return list(columns[0])
+    return [nest(leaves, values) for values in zip(*columns, strict=True)]

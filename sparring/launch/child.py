@@ -1,0 +1,126 @@
+"""One service's process, started by the launcher."""
+
+import logging
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+
+from sparring.errors import MESSAGE_PREFIX
+
+_KEPT_LINES = 200
+_MAX_LINE_BYTES = 1 << 14
+_MAX_LOG_BYTES = 16 << 20
+_TRACEBACK_STARTS = ("Traceback (most recent call last)", "Timeout (", "Fatal Python error")
+
+
+class Output:
+    """A service's output, over its restarts. It stays in memory until the run folder is known to be ours."""
+
+    def __init__(self) -> None:
+        self.lines: deque[str] = deque(maxlen=_KEPT_LINES)
+        self._file: RotatingFileHandler | None = None
+        self._lock = threading.Lock()
+
+    def save_to(self, path: Path) -> None:
+        with self._lock:
+            if self._file is None:
+                self._file = RotatingFileHandler(
+                    path, maxBytes=_MAX_LOG_BYTES, backupCount=1, encoding="utf-8"
+                )
+                for line in self.lines:
+                    self._file.emit(logging.makeLogRecord({"msg": line}))
+
+    def add(self, line: str) -> None:
+        with self._lock:
+            self.lines.append(line)
+            if self._file:
+                self._file.emit(logging.makeLogRecord({"msg": line}))
+
+    def close(self) -> None:
+        if self._file:
+            self._file.close()
+
+
+class Child:
+    def __init__(self, name: str, arguments: Sequence[str], environment: Mapping[str, str]) -> None:
+        self.name = name
+        self.output = Output()
+        # -P: a file in the working directory must not stand in for one of Python's own modules.
+        self._command = [sys.executable, "-P", "-m", "sparring", "serve", "--supervised", *arguments]
+        self._environment = environment
+        self.start()
+
+    def start(self) -> None:
+        self.output.lines.clear()
+        self.started_at = time.monotonic()
+        # Its own session keeps the terminal's Ctrl-C away, so that the launcher can stop the run in order.
+        # It watches standard input, which closes however the launcher dies.
+        self._process = subprocess.Popen(
+            self._command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            env=self._environment,
+            start_new_session=True,
+        )
+        self._reader = threading.Thread(target=self._read, args=(self._process,), daemon=True)
+        self._reader.start()
+        self._reaped = False
+
+    def exit_code(self) -> int | None:
+        if (code := self._process.poll()) is not None:
+            self.kill()
+        return code
+
+    def terminate(self) -> None:
+        self._process.terminate()
+
+    def kill(self, after_s: float = 0) -> None:
+        """Ends it, and whatever its games started."""
+        if self._reaped:
+            return
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(after_s)
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.wait()
+        self._reader.join(1)
+        if self._process.stdin:
+            self._process.stdin.close()
+        self._reaped = True
+
+    def refusal(self) -> str | None:
+        """Its message, if it exited over wrong input."""
+        messages = [line for line in self.output.lines if line.startswith(MESSAGE_PREFIX)]
+        return (
+            messages[-1].removeprefix(MESSAGE_PREFIX) if messages and self._process.returncode == 2 else None
+        )
+
+    def cause_of_death(self) -> str:
+        code = self._process.returncode
+        if any(line.startswith("Timeout (") for line in self.output.lines):
+            return "hung for longer than rollout.step_timeout_s"
+        return (
+            f"was killed by signal {-code} ({signal.strsignal(-code)})"
+            if code < 0
+            else f"exited with status {code}"
+        )
+
+    def last_words(self) -> str:
+        lines = list(self.output.lines)
+        starts = [number for number, line in enumerate(lines) if line.startswith(_TRACEBACK_STARTS)]
+        return "\n".join(lines[starts[0] :] if starts else lines[-30:])
+
+    def _read(self, process: subprocess.Popen[bytes]) -> None:
+        assert process.stdout
+        with process.stdout as pipe:
+            while line := pipe.readline(_MAX_LINE_BYTES):
+                self.output.add(line.decode(errors="replace").rstrip())

@@ -1,0 +1,69 @@
+"""Asks a run how it is doing."""
+
+import json
+import os
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import grpc
+
+from sparring.errors import InputError
+from sparring.transport.rpc import Client, environment_token, host_of
+from sparring.transport.wire.coordinator_pb2 import StatusRequest, StopRequest
+from sparring.transport.wire.coordinator_pb2_grpc import CoordinatorStub
+
+Status = dict[str, Any]
+_TIMEOUT_S = 5.0
+
+
+class CoordinatorClient(Client):
+    def __init__(self, address: str, token: str) -> None:
+        super().__init__(address, token)
+        self._stub = CoordinatorStub(self.channel)
+
+    def status(self) -> Status:
+        return dict(
+            json.loads(self._stub.GetStatus(StatusRequest(), timeout=_TIMEOUT_S, metadata=self.auth).json)
+        )
+
+    def stop(self, failure: str) -> Status:
+        reply = self._stub.Stop(StopRequest(failure=failure), timeout=_TIMEOUT_S, metadata=self.auth)
+        return dict(json.loads(reply.json))
+
+
+def status(run: str | os.PathLike[str]) -> Status:
+    """The status of a run, given its folder or its coordinator's address (with SPARRING_TOKEN set)."""
+    path = Path(run).expanduser()
+    if path.exists() or ":" not in str(run):
+        return _of_folder(path)
+    host_of(str(run))  # Refuses what is no address.
+    return _ask(str(run), environment_token())
+
+
+def _of_folder(path: Path) -> Status:
+    # Imported here: the launcher uses this module too, and starts the services sooner without pydantic.
+    from sparring.runs.folder import RunFolder
+    from sparring.runs.metrics_log import last_line
+    from sparring.runs.summary import describe_run
+
+    folder = RunFolder(path)
+    if not folder.holds_run():
+        raise InputError(f"{path} is not a run folder")
+    if live := folder.live_address():
+        return _ask(*live)
+    progress = folder.read_progress()
+    summary = describe_run(folder.read_config(), progress, last_line(folder.metrics_file))
+    if not progress.state.ended and not folder.is_locked():
+        summary["state"] = "interrupted"
+    return summary | {"notices": [], "members": []}
+
+
+def _ask(address: str, token: str) -> Status:
+    with closing(CoordinatorClient(address, token)) as client:
+        try:
+            return client.status()
+        except grpc.RpcError as error:
+            if error.code() is grpc.StatusCode.UNAUTHENTICATED:
+                raise InputError(f"the coordinator at {address} refused SPARRING_TOKEN") from None
+            raise InputError(f"no coordinator answers at {address}") from None

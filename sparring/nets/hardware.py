@@ -1,0 +1,35 @@
+"""Chooses device and precision for the machine that this process runs on."""
+
+import torch
+
+from sparring.errors import InputError
+from sparring.nets.policy import Policy
+
+CPU = torch.device("cpu")
+# In smaller networks the casts cost more than the faster products save.
+_BF16_MIN_PARAMETERS = 50_000
+
+
+def choose_device(setting: str) -> torch.device:
+    if setting == "auto":
+        return torch.device("cuda") if torch.cuda.is_available() else CPU
+    device = torch.device(setting)
+    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
+        raise InputError(
+            f"learner.device={setting}, but torch finds {torch.cuda.device_count()} CUDA devices"
+        )
+    return device
+
+
+def choose_dtype(setting: str, policy: Policy, device: torch.device) -> torch.dtype:
+    if setting == "auto":
+        large = sum(parameter.numel() for parameter in policy.parameters()) >= _BF16_MIN_PARAMETERS
+        setting = "bf16" if large and _has_bf16(device) else "fp32"
+    return torch.bfloat16 if setting == "bf16" else torch.float32
+
+
+def _has_bf16(device: torch.device) -> bool:
+    """In hardware: emulated bf16 is slower than fp32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()

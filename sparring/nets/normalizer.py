@@ -1,0 +1,46 @@
+"""Running statistics, kept as buffers so that they travel with every copy of the weights."""
+
+import torch
+from torch import Tensor, nn
+
+# A quantity that has never varied has no scale; these keep the division finite.
+_MIN_DEVIATION = 1e-15
+_MIN_RELATIVE_DEVIATION = 1e-12
+
+
+class Normalizer(nn.Module):
+    """Mean and deviation of everything seen so far.
+
+    Args:
+        pooled: one deviation for all elements. A pixel that seldom changes is then not blown up.
+    """
+
+    count: Tensor
+    mean: Tensor
+    variance: Tensor
+    deviation: Tensor
+
+    def __init__(self, shape: tuple[int, ...], pooled: bool = False) -> None:
+        super().__init__()
+        self._pooled = pooled
+        spread_shape = () if pooled else shape
+        self.register_buffer("count", torch.zeros((), dtype=torch.float64))
+        self.register_buffer("mean", torch.zeros(shape, dtype=torch.float64))
+        self.register_buffer("variance", torch.zeros(spread_shape, dtype=torch.float64))
+        self.register_buffer("deviation", torch.ones(spread_shape, dtype=torch.float32))
+
+    def forward(self, values: Tensor) -> Tensor:
+        """[B, *shape], in any floating type, which the result keeps."""
+        return (values - self.mean.to(values.dtype)).mul_(self.deviation.reciprocal().to(values.dtype))
+
+    def update(self, values: Tensor, weight: float = 1.0) -> None:
+        """Merges [B, *shape] more values in (Chan et al. 1979), counting them as `weight` batches."""
+        values = values.double()
+        mean = values.mean(0)
+        share = weight / self.count.add_(weight)
+        added = (values - mean).square_().mean(0) + (mean - self.mean).square_() * (1 - share)
+        self.variance.lerp_(added.mean() if self._pooled else added, share)
+        self.mean.lerp_(mean, share)
+        size = self.mean.abs().max() if self._pooled else self.mean.abs()
+        floor = size.mul_(_MIN_RELATIVE_DEVIATION).add_(_MIN_DEVIATION)
+        self.deviation.copy_(torch.maximum(self.variance.sqrt(), floor))

@@ -1,0 +1,99 @@
+"""The network: an encoder for each observation leaf, shared layers, action heads and a value head."""
+
+import math
+from collections.abc import Mapping
+
+import torch
+from torch import Tensor, nn
+
+from sparring.config.schema import Net
+from sparring.data.layout import Array
+from sparring.data.spec import GameSpec
+from sparring.nets.encoders import make_encoder
+from sparring.nets.heads import make_head
+from sparring.nets.value import ValueHead
+
+Tensors = Mapping[str, Tensor]
+
+
+class Policy(nn.Module):
+    """Observations, masks and actions are keyed by leaf name, with the batch as their first axis."""
+
+    def __init__(self, spec: GameSpec, settings: Net) -> None:
+        super().__init__()
+        self.spec = spec
+        self.dtype = torch.float32  # Of the encoders and the shared layers.
+        self._encoders = {leaf.name: make_encoder(leaf) for leaf in spec.observations}
+        self.encoders = nn.ModuleList(self._encoders.values())
+        self.trunk = nn.Sequential()
+        width = sum(encoder.width for encoder in self._encoders.values())
+        for hidden in settings.hidden:
+            activation = nn.Tanh() if settings.activation == "tanh" else nn.ReLU(inplace=True)
+            self.trunk.extend([nn.Linear(width, hidden), activation])
+            width = hidden
+        self._heads = {leaf.name: make_head(width, leaf) for leaf in spec.actions}
+        self.heads = nn.ModuleList(self._heads.values())
+        self.value = ValueHead(width)
+
+    def initialize(self, seed: int) -> None:
+        generator = torch.Generator().manual_seed(seed)
+        for layer in self._shared_layers():
+            weight = nn.init.orthogonal_(torch.empty(layer.weight.shape), math.sqrt(2), generator)
+            layer.load_state_dict({"weight": weight, "bias": torch.zeros(len(weight))})
+
+    def freeze_in(self, dtype: torch.dtype) -> None:
+        """For play alone: keeps the shared layers' weights in `dtype`, to save a cast at every step."""
+        self.dtype = dtype
+        self.requires_grad_(False)
+        for layer in self._shared_layers():
+            layer.to(dtype)
+
+    def forward(self, observations: Tensors) -> Tensor:
+        """[B, F] features, in fp32."""
+        if self.dtype == torch.float32:
+            return self._features(observations)
+        with torch.autocast(self.value.weight.device.type, self.dtype):
+            return self._features(observations).float()
+
+    def choose(
+        self, features: Tensor, masks: Tensors, generator: torch.Generator | None
+    ) -> tuple[dict[str, Tensor], Tensor]:
+        """Actions [B, E] and their log-probabilities [H, B]. With no generator, the likeliest actions."""
+        actions, log_probs = {}, []
+        for name, head in self._heads.items():
+            chosen, log_prob = head.choose(features, masks.get(name), generator)
+            actions[name] = chosen.T
+            log_probs.append(log_prob)
+        return actions, _join(log_probs, 0)
+
+    def judge(self, features: Tensor, masks: Tensors, actions: Tensors) -> tuple[Tensor, Tensor]:
+        """Log-probabilities [H, B] of actions [B, E], and the mean entropy, summed over heads."""
+        log_probs, entropies = zip(
+            *(head.judge(features, masks.get(name), actions[name].T) for name, head in self._heads.items()),
+            strict=True,
+        )
+        return _join(list(log_probs), 0), sum(entropies[1:], entropies[0])
+
+    def observe(self, observations: Tensors, weight: float) -> None:
+        for name, encoder in self._encoders.items():
+            encoder.observe(observations[name], weight)
+
+    def arrays(self) -> dict[str, Array]:
+        """Weights and statistics. On the CPU they may share the policy's memory: serialise them at once."""
+        return {name: tensor.cpu().contiguous().numpy() for name, tensor in self.state_dict().items()}
+
+    def load_arrays(self, arrays: Mapping[str, Array]) -> None:
+        for name, tensor in self.state_dict().items():
+            tensor.copy_(torch.from_numpy(arrays[name]).view(tensor.shape))
+
+    def _features(self, observations: Tensors) -> Tensor:
+        encoded = [encoder(observations[name], self.dtype) for name, encoder in self._encoders.items()]
+        features: Tensor = self.trunk(_join(encoded, 1))
+        return features
+
+    def _shared_layers(self) -> list[nn.Linear | nn.Conv2d]:
+        return [layer for layer in self.modules() if isinstance(layer, nn.Linear | nn.Conv2d)]
+
+
+def _join(parts: list[Tensor], axis: int) -> Tensor:
+    return parts[0] if len(parts) == 1 else torch.cat(parts, axis)

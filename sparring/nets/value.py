@@ -1,0 +1,46 @@
+"""The value head."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+
+from sparring.nets.normalizer import Normalizer
+
+
+class ValueHead(nn.Module):
+    """Predicts standardised returns, so that the size of a game's rewards does not matter.
+
+    When the statistics move, the layer is rescaled to keep its predictions (PopArt, van Hasselt et al. 2016).
+    """
+
+    def __init__(self, features: int) -> None:
+        super().__init__()
+        # Zeros, so that the first targets have the scale of the rewards and not of random weights.
+        self.weight = nn.Parameter(torch.zeros(features))
+        self.bias = nn.Parameter(torch.zeros(()))
+        self.normalizer = Normalizer(())
+
+    def _standard(self, features: Tensor) -> Tensor:
+        return torch.addmv(self.bias, features, self.weight)
+
+    @torch.no_grad()
+    def mean(self, features: Tensor) -> Tensor:
+        """[B] expected returns, in the env's reward units."""
+        return self._standard(features).mul_(self.normalizer.deviation).add_(self.normalizer.mean)
+
+    def loss(self, features: Tensor, targets: Tensor) -> Tensor:
+        """Mean squared error against [B] returns, in deviations."""
+        return nn.functional.mse_loss(self._standard(features), self.normalizer(targets))
+
+    @torch.no_grad()
+    def observe(self, targets: Tensor) -> None:
+        if not math.isfinite(targets.sum()):
+            return  # The optimiser skips such a batch; it must not live on in the statistics.
+        statistics = self.normalizer
+        mean, deviation = statistics.mean.clone(), statistics.deviation.clone()
+        first = not statistics.count
+        statistics.update(targets)
+        if not first:  # Before that it predicted nothing worth keeping.
+            self.weight.mul_(deviation / statistics.deviation)
+            self.bias.copy_((self.bias * deviation + mean - statistics.mean) / statistics.deviation)

@@ -1,0 +1,118 @@
+"""The run folder: its files, and the lock that admits one coordinator."""
+
+import fcntl
+import json
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import IO
+
+from sparring.config.layers import merge
+from sparring.config.schema import Config
+from sparring.config.sources import read_file, to_yaml
+from sparring.data.model_file import check_format, read_bytes
+from sparring.errors import InputError
+from sparring.runs.files import write_atomically
+from sparring.runs.progress import FORMAT, Progress
+
+# What a new run would overwrite.
+_OWN_FILES = ("config.yaml", "policy.safetensors", "metrics.jsonl", "checkpoints")
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.config_file = path / "config.yaml"
+        self.policy_file = path / "policy.safetensors"
+        self.metrics_file = path / "metrics.jsonl"
+        self.checkpoints = path / "checkpoints"
+        self.logs = path / "logs"
+        self.tensorboard = path / "tensorboard"
+        self._progress_file = path / "run.json"
+        self._live_file = path / "live.json"
+        self._lock_file = path / ".lock"
+        self._lock: IO[bytes] | None = None
+
+    def holds_run(self) -> bool:
+        try:
+            return self._progress_file.is_file()
+        except OSError as error:
+            raise InputError(f"cannot read {self.path}: {error.strerror}") from None
+
+    def lock(self) -> None:
+        """Makes the folder if need be. The lock lasts until `close`, or the death of the process."""
+        if self._lock:
+            return
+        if not self.holds_run() and (found := [name for name in _OWN_FILES if (self.path / name).exists()]):
+            raise InputError(f"{self.path} holds {found[0]} but no run.json; give another --run-dir")
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            lock = self._lock_file.open("ab")
+        except OSError as error:
+            raise self._unwritable(error.strerror) from None
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            lock.close()
+            raise InputError(
+                f"another run is using {self.path}; stop it, or give another --run-dir"
+            ) from None
+        self._lock = lock
+        for folder in (self.path, self.checkpoints, self.logs, self.tensorboard):
+            if folder.exists() and not os.access(folder, os.W_OK):
+                raise self._unwritable(f"no permission for {folder}")
+
+    def close(self) -> None:
+        if self._lock:
+            with suppress(OSError):
+                self._live_file.unlink()
+            self._lock.close()
+            self._lock = None
+
+    def read_config(self) -> Config:
+        return merge(read_file(self.config_file))
+
+    def read_progress(self) -> Progress:
+        data = read_bytes(self._progress_file)
+        try:
+            check_format(json.loads(data)["format"], FORMAT, self.path)
+            return Progress.model_validate_json(data)
+        except InputError:
+            raise
+        except (ValueError, LookupError, TypeError):
+            raise InputError(f"{self._progress_file} is damaged") from None
+
+    def begin(self, config: Config, progress: Progress) -> None:
+        try:
+            self._live_file.unlink(missing_ok=True)
+            write_atomically(self.config_file, to_yaml(config.model_dump()).encode())
+            self.write_progress(progress)
+            for folder in (self.checkpoints, self.logs, self.tensorboard):
+                folder.mkdir(exist_ok=True)
+        except OSError as error:
+            raise self._unwritable(error.strerror) from None
+
+    def write_progress(self, progress: Progress) -> None:
+        write_atomically(self._progress_file, progress.model_dump_json().encode())
+
+    def announce(self, address: str, token: str) -> None:
+        """Lets the folder's owner, and nobody else, reach the live run."""
+        write_atomically(self._live_file, json.dumps({"address": address, "token": token}).encode(), 0o600)
+
+    def is_locked(self) -> bool:
+        with suppress(FileNotFoundError), self._lock_file.open("rb") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return True
+        return False
+
+    def live_address(self) -> tuple[str, str] | None:
+        """The coordinator's address and token. A killed one leaves the file behind, but not the lock."""
+        if not (self.is_locked() and self._live_file.exists()):
+            return None
+        live = json.loads(read_bytes(self._live_file))
+        return live["address"], live["token"]
+
+    def _unwritable(self, reason: str | None) -> InputError:
+        return InputError(f"cannot write the run folder {self.path}: {reason}")

@@ -1,0 +1,56 @@
+"""What a run remembers beside its weights: `run.json`."""
+
+import secrets
+from enum import StrEnum
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from sparring.data.spec import GameSpec
+
+FORMAT = 1
+
+
+class State(StrEnum):
+    RUNNING = "running"
+    STOPPING = "stopping"
+    STOPPED = "stopped"
+    FINISHED = "finished"
+    FAILED = "failed"
+
+    @property
+    def ended(self) -> bool:
+        return self not in (State.RUNNING, State.STOPPING)
+
+
+class Account(BaseModel):
+    """A member's counters as last reported."""
+
+    counters: dict[str, float] = {}
+    # It has left or fallen silent, and the steps that it held are counted as lost.
+    closed: bool = False
+
+
+class Progress(BaseModel):
+    model_config = ConfigDict(ser_json_inf_nan="constants")
+
+    format: int = FORMAT
+    run_id: str = Field(default_factory=lambda: secrets.token_hex(8))
+    spec: GameSpec
+    state: State = State.STOPPED
+    failure: str = ""
+    elapsed_s: float = 0.0
+    version: int = 0
+    steps_trained: int = 0
+    has_checkpoint: bool = False
+    last_serial: int = 0
+    learner_id: str = ""
+
+    # The ledger: counters summed by role, and what it takes to go on summing.
+    totals: dict[str, dict[str, float]] = {}
+    accounts: dict[str, Account] = {}
+    steps_generated: int = 0
+    steps_lost: int = 0
+    # Whether some member's last counts have gone missing since the ledger was last settled.
+    faulted: bool = False
+    # [episodes, sum of returns, steps] from each of the latest reports.
+    recent_episodes: list[tuple[float, float, float]] = []

@@ -1,0 +1,86 @@
+"""Serving and downloading blobs over gRPC."""
+
+import time
+
+import grpc
+
+from sparring.data.limits import MAX_BLOB_BYTES
+from sparring.transport.blobs import Blob, BlobStore
+from sparring.transport.core import PATIENCE_S
+from sparring.transport.meter import Meter
+from sparring.transport.rpc import Client
+from sparring.transport.wire.blobs_pb2 import Chunk, ChunkRequest
+from sparring.transport.wire.blobs_pb2_grpc import BlobsServicer, BlobsStub
+
+_CHUNK_TIMEOUT_S = 4.0
+
+
+class DownloadError(Exception):
+    pass
+
+
+class BlobService(BlobsServicer):
+    def __init__(self, meter: Meter) -> None:
+        self._meter = meter
+        self._run_id, self._store = "", BlobStore()
+
+    def open(self, run_id: str) -> BlobStore:
+        """A new, empty store, which is served from now on."""
+        self._store = BlobStore()
+        self._run_id = run_id
+        return self._store
+
+    def Fetch(self, request: ChunkRequest, context: grpc.ServicerContext) -> Chunk:
+        chunk = self._store.read(request, PATIENCE_S) if request.run_id == self._run_id else None
+        if chunk is None:
+            context.abort(grpc.StatusCode.NOT_FOUND, "no such blob here")
+        self._meter.add(blob_bytes_served=len(chunk.data))
+        return chunk
+
+
+class Downloader(Client):
+    def __init__(self, address: str, token: str, run_id: str) -> None:
+        super().__init__(address, token)
+        self._stub = BlobsStub(self.channel)
+        self._run_id = run_id
+
+    def named(self, name: str) -> Blob:
+        blob = self._complete(self._chunk(name, 0), BlobStore())
+        if blob.name != name:
+            raise DownloadError(f"{self.address} sent another blob than {name}")
+        return blob
+
+    def newer_weights(self, store: BlobStore) -> None:
+        """Brings the store the peer's newest weights, if it has newer ones. The store relays them meanwhile."""
+        first = self._fetch(ChunkRequest(newer_than=store.weights.stamp if store.weights else -1))
+        if first.name:
+            try:
+                store.publish(self._complete(first, store))
+            except DownloadError:
+                store.abandon_arriving()
+                raise
+
+    def _complete(self, first: Chunk, store: BlobStore) -> Blob:
+        if not 0 < first.size <= MAX_BLOB_BYTES:
+            raise DownloadError(f"{self.address} offers a blob of {first.size:,} bytes")
+        blob = Blob(first.name, first.stamp, first.size)
+        store.add_chunk(blob, first.data)
+        for index in range(1, blob.chunk_count):
+            store.add_chunk(blob, self._chunk(blob.name, index).data)
+        if not blob.is_sound():
+            raise DownloadError(f"a blob from {self.address} does not match its hash")
+        return blob
+
+    def _chunk(self, name: str, index: int) -> Chunk:
+        give_up_at = time.monotonic() + _CHUNK_TIMEOUT_S
+        while time.monotonic() < give_up_at:
+            if (chunk := self._fetch(ChunkRequest(name=name, index=index))).name:
+                return chunk
+        raise DownloadError(f"{self.address} stalled in the middle of a blob")
+
+    def _fetch(self, request: ChunkRequest) -> Chunk:
+        request.run_id = self._run_id
+        try:
+            return self._stub.Fetch(request, timeout=_CHUNK_TIMEOUT_S, metadata=self.auth)
+        except grpc.RpcError as error:
+            raise DownloadError(f"{self.address}: {error.details()}") from None

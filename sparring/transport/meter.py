@@ -1,0 +1,41 @@
+"""A process's counters. The same numbers feed the ledger, the run's metrics and Prometheus."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+DROPPED_PREFIX = "steps_dropped_"
+SUM_SUFFIX = "_sum"
+
+
+class Meter:
+    def __init__(self) -> None:
+        self._totals: defaultdict[str, float] = defaultdict(float)
+        self._lock = threading.Lock()
+
+    def add(self, **amounts: float) -> None:
+        with self._lock:
+            for name, amount in amounts.items():
+                self._totals[name] += amount
+
+    def drop(self, reason: str, steps: int) -> None:
+        if steps:
+            self.add(**{DROPPED_PREFIX + reason: steps})
+
+    def totals(self) -> dict[str, float]:
+        with self._lock:
+            return dict(self._totals)
+
+
+def drops(totals: Mapping[str, float]) -> Iterator[tuple[str, int]]:
+    """Steps dropped, by reason."""
+    for name, steps in totals.items():
+        if name.startswith(DROPPED_PREFIX):
+            yield name.removeprefix(DROPPED_PREFIX), int(steps)
+
+
+def steps_held(totals: Mapping[str, float]) -> int:
+    """What came into a process and has not left it."""
+    entered = totals.get("steps_generated", 0) + totals.get("steps_received", 0)
+    left = totals.get("steps_sent", 0) + totals.get("steps_trained", 0) + sum(n for _, n in drops(totals))
+    return int(entered - left)
