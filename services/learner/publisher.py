@@ -7,7 +7,7 @@ from sparring.transport.blobs import Blob, BlobStore
 from sparring.transport.core import Clock
 
 # What one hop costs the process at either end: the call, then copying, hashing and loading.
-_HOP_S = 0.4e-3
+_HOP_S = 0.6e-3
 _HOP_S_PER_BYTE = 2e-9
 # A relay makes up to four hops for each blob (one in, three out), and may spend a tenth of its core on them.
 _HOPS_PER_INTERVAL = 40

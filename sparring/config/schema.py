@@ -87,7 +87,7 @@ class Learner(Group):
 class Pool(Group):
     reuse: Float = Field(1.0, ge=1, le=64, description="How often each step is trained on, on average.")
     max_lag: Int = Field(
-        128, ge=1, le=1 << 20, description="Steps older than this many versions are dropped."
+        256, ge=1, le=1 << 20, description="Steps older than this many versions are dropped."
     )
     when_full: Literal["wait", "overwrite"] = Field(
         "wait",

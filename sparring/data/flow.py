@@ -34,7 +34,7 @@ class Flow:
 def plan_flow(config: Config, layout: Layout) -> Flow:
     window = int(config.pool.max_lag * config.learner.batch / config.pool.reuse)
     unroll_rows = config.rollout.length + 1
-    parcel_rows = max(unroll_rows, min(window // 64, _AMPLE_PARCEL_BYTES // layout.row_bytes))
+    parcel_rows = max(unroll_rows, min(window // 32, _AMPLE_PARCEL_BYTES // layout.row_bytes))
     max_parcel_rows = 2 * parcel_rows
     if max_parcel_rows * layout.row_bytes > MAX_PARCEL_BYTES:
         raise InputError(

@@ -12,12 +12,15 @@ from sparring.nets.normalizer import Normalizer
 
 # In deviations. It bounds what a value far from anything seen so far can do.
 _CLIP = 10.0
+_TILE = 4
+# Of each batch, for the statistics. Frames are large, and neighbours nearly alike.
+_OBSERVED_FRAMES = 16
 
 
 class Encoder(nn.Module):
     width: int
 
-    def observe(self, values: Tensor, weight: float) -> None:
+    def observe(self, values: Tensor) -> None:
         """Updates whatever statistics the encoder keeps."""
 
 
@@ -30,11 +33,11 @@ class VectorEncoder(Encoder):
         self._exact = torch.float64 if np.result_type(leaf.dtype, np.float32) == np.float64 else torch.float32
 
     def forward(self, values: Tensor, dtype: torch.dtype) -> Tensor:
-        standard: Tensor = self.normalizer(values.reshape(-1, self.width).to(self._exact))
-        return standard.clamp_(-_CLIP, _CLIP).to(dtype)
+        exact = values.reshape(-1, self.width).to(self._exact, copy=True)
+        return self.normalizer.standardize_(exact).clamp_(-_CLIP, _CLIP).to(dtype)
 
-    def observe(self, values: Tensor, weight: float) -> None:
-        self.normalizer.update(values.reshape(-1, self.width), weight)
+    def observe(self, values: Tensor) -> None:
+        self.normalizer.update(values.reshape(-1, self.width))
 
 
 class OneHotEncoder(Encoder):
@@ -61,37 +64,46 @@ class OneHotEncoder(Encoder):
 
 
 class ImageEncoder(Encoder):
-    """The convolutions of Mnih et al. 2015, on frames less their running mean, which removes a still backdrop."""
+    """The convolutions of Mnih et al. 2015, on frames less their running mean, which removes the backdrop.
+
+    The first, 8x8 with stride 4, is computed as a 2x2 convolution over tiles of 4x4 pixels. That is the same
+    function, but tiles are quicker to lay out channels-last, and their many channels fill the vector units.
+    """
 
     def __init__(self, leaf: Leaf, height_axis: int) -> None:
         super().__init__()
-        height, width = leaf.shape[height_axis : height_axis + 2]
-        channels = leaf.elements // (height * width)
-        self._height_axis = height_axis + 1
-        self._frame = (height, width, channels)
-        self.normalizer = Normalizer(self._frame, pooled=True)
+        planes, trailing = math.prod(leaf.shape[:height_axis]), math.prod(leaf.shape[height_axis + 2 :])
+        pixels_down, pixels_across = leaf.shape[height_axis : height_axis + 2]
+        self._planes = (planes, pixels_down, pixels_across * trailing)
+        self._run = _TILE * trailing  # One tile's values that lie side by side in a frame.
+        self._tiled = (pixels_down // _TILE, pixels_across // _TILE, planes * _TILE * self._run)
+        self.normalizer = Normalizer(self._tiled, pooled=True)
         self.convolutions = nn.Sequential()
-        for filters, kernel, stride in ((32, 8, 4), (64, 4, 2), (64, 3, 1)):
+        height, width, channels = self._tiled
+        for filters, kernel, stride in ((32, 2, 1), (64, 4, 2), (64, 3, 1)):
             self.convolutions.extend([nn.Conv2d(channels, filters, kernel, stride), nn.ReLU(inplace=True)])
             channels, height, width = filters, (height - kernel) // stride + 1, (width - kernel) // stride + 1
         self.convolutions.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self.width = math.prod((channels, height, width))
+        self.width = channels * height * width
 
     def forward(self, values: Tensor, dtype: torch.dtype) -> Tensor:
         # Bytes are exact in bf16; nothing wider is.
-        frames = self._channels_last(values, dtype if values.element_size() == 1 else torch.float32)
-        standard = self.normalizer(frames).clamp_(-_CLIP, _CLIP).to(dtype)
+        tiles = self._tiles(values).to(dtype if values.element_size() == 1 else torch.float32)
+        standard = self.normalizer.standardize_(tiles).clamp_(-_CLIP, _CLIP).to(dtype)
         maps: Tensor = self.convolutions(standard.permute(0, 3, 1, 2))
         return maps.permute(0, 2, 3, 1).flatten(1)
 
-    def observe(self, values: Tensor, weight: float) -> None:
-        self.normalizer.update(
-            self._channels_last(values[:: max(1, len(values) // 16)], torch.float32), weight
-        )
+    def observe(self, values: Tensor) -> None:
+        self.normalizer.update(self._tiles(values[:: max(1, len(values) // _OBSERVED_FRAMES)]))
 
-    def _channels_last(self, values: Tensor, dtype: torch.dtype) -> Tensor:
-        moved = values.movedim((self._height_axis, self._height_axis + 1), (1, 2))
-        return moved.to(dtype, memory_format=torch.contiguous_format).reshape(-1, *self._frame)
+    def _tiles(self, values: Tensor) -> Tensor:
+        """A new [B, down, across, values of a tile] tensor. Pixels past the last whole tile are never used."""
+        down, across, _ = self._tiled
+        frames = values.reshape(-1, *self._planes)[:, :, : down * _TILE, : across * self._run].contiguous()
+        if frames.element_size() == 1:
+            frames = frames.view(-1).view(torch.int32)  # Moves four bytes at a time.
+        runs = frames.view(len(values), self._planes[0], down, _TILE, across, -1)
+        return runs.permute(0, 2, 4, 1, 3, 5).contiguous().view(-1).view(values.dtype).view(-1, *self._tiled)
 
 
 def make_encoder(leaf: Leaf) -> Encoder:

@@ -20,10 +20,10 @@ class ActionHead(nn.Module, ABC):
         super().__init__()
         # Zeros make the first policy uniform, whatever the scale of the first observations.
         self.weight = nn.Parameter(torch.zeros(outputs, features))
-        self.bias = nn.Parameter(torch.zeros(outputs, 1))
+        self.bias = nn.Parameter(torch.zeros(outputs))
 
     def _outputs(self, features: Tensor) -> Tensor:
-        return torch.addmm(self.bias, self.weight, features.T)
+        return nn.functional.linear(features, self.weight, self.bias).T.contiguous()
 
     @abstractmethod
     def choose(

@@ -29,15 +29,15 @@ class Normalizer(nn.Module):
         self.register_buffer("variance", torch.zeros(spread_shape, dtype=torch.float64))
         self.register_buffer("deviation", torch.ones(spread_shape, dtype=torch.float32))
 
-    def forward(self, values: Tensor) -> Tensor:
-        """[B, *shape], in any floating type, which the result keeps."""
-        return (values - self.mean.to(values.dtype)).mul_(self.deviation.reciprocal().to(values.dtype))
+    def standardize_(self, values: Tensor) -> Tensor:
+        """In place, on [B, *shape] values of any floating type."""
+        return values.sub_(self.mean.to(values.dtype)).mul_(self.deviation.reciprocal().to(values.dtype))
 
-    def update(self, values: Tensor, weight: float = 1.0) -> None:
-        """Merges [B, *shape] more values in (Chan et al. 1979), counting them as `weight` batches."""
+    def update(self, values: Tensor) -> None:
+        """Merges [B, *shape] more values in (Chan et al. 1979), each batch counting alike."""
         values = values.double()
         mean = values.mean(0)
-        share = weight / self.count.add_(weight)
+        share = self.count.add_(1).reciprocal()
         added = (values - mean).square_().mean(0) + (mean - self.mean).square_() * (1 - share)
         self.variance.lerp_(added.mean() if self._pooled else added, share)
         self.mean.lerp_(mean, share)

@@ -11,6 +11,7 @@ from sparring.data.layout import Array
 from sparring.data.spec import GameSpec
 from sparring.nets.encoders import make_encoder
 from sparring.nets.heads import make_head
+from sparring.nets.tanh import Tanh
 from sparring.nets.value import ValueHead
 
 Tensors = Mapping[str, Tensor]
@@ -28,7 +29,7 @@ class Policy(nn.Module):
         self.trunk = nn.Sequential()
         width = sum(encoder.width for encoder in self._encoders.values())
         for hidden in settings.hidden:
-            activation = nn.Tanh() if settings.activation == "tanh" else nn.ReLU(inplace=True)
+            activation = Tanh() if settings.activation == "tanh" else nn.ReLU(inplace=True)
             self.trunk.extend([nn.Linear(width, hidden), activation])
             width = hidden
         self._heads = {leaf.name: make_head(width, leaf) for leaf in spec.actions}
@@ -74,9 +75,9 @@ class Policy(nn.Module):
         )
         return _join(list(log_probs), 0), sum(entropies[1:], entropies[0])
 
-    def observe(self, observations: Tensors, weight: float) -> None:
+    def observe(self, observations: Tensors) -> None:
         for name, encoder in self._encoders.items():
-            encoder.observe(observations[name], weight)
+            encoder.observe(observations[name])
 
     def arrays(self) -> dict[str, Array]:
         """Weights and statistics. On the CPU they may share the policy's memory: serialise them at once."""

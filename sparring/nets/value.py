@@ -7,6 +7,8 @@ from torch import Tensor, nn
 
 from sparring.nets.normalizer import Normalizer
 
+_SURPRISE = 4.0  # A batch's root mean square, in deviations.
+
 
 class ValueHead(nn.Module):
     """Predicts standardised returns, so that the size of a game's rewards does not matter.
@@ -17,24 +19,33 @@ class ValueHead(nn.Module):
     def __init__(self, features: int) -> None:
         super().__init__()
         # Zeros, so that the first targets have the scale of the rewards and not of random weights.
-        self.weight = nn.Parameter(torch.zeros(features))
-        self.bias = nn.Parameter(torch.zeros(()))
+        self.weight = nn.Parameter(torch.zeros(1, features))
+        self.bias = nn.Parameter(torch.zeros(1))
         self.normalizer = Normalizer(())
 
     def _standard(self, features: Tensor) -> Tensor:
-        return torch.addmv(self.bias, features, self.weight)
+        return nn.functional.linear(features, self.weight, self.bias).view(-1)
 
     @torch.no_grad()
     def mean(self, features: Tensor) -> Tensor:
         """[B] expected returns, in the env's reward units."""
         return self._standard(features).mul_(self.normalizer.deviation).add_(self.normalizer.mean)
 
-    def loss(self, features: Tensor, targets: Tensor) -> Tensor:
-        """Mean squared error against [B] returns, in deviations."""
-        return nn.functional.mse_loss(self._standard(features), self.normalizer(targets))
+    def loss(self, features: Tensor, targets: Tensor, observe: bool) -> Tensor:
+        """Mean squared error against [B] returns, in deviations.
+
+        Args:
+            observe: first add the returns to the statistics. Returns far from all before, such as the first
+                of a sparse reward, are always added.
+        """
+        standard = self.normalizer.standardize_(targets.clone())
+        if observe or torch.dot(standard, standard).item() > _SURPRISE**2 * len(standard):
+            self._observe(targets)
+            standard = self.normalizer.standardize_(targets.clone())
+        return nn.functional.mse_loss(self._standard(features), standard)
 
     @torch.no_grad()
-    def observe(self, targets: Tensor) -> None:
+    def _observe(self, targets: Tensor) -> None:
         if not math.isfinite(targets.sum()):
             return  # The optimiser skips such a batch; it must not live on in the statistics.
         statistics = self.normalizer

@@ -31,7 +31,7 @@ class Steps:
 
 
 def ppo_loss(policy: Policy, steps: Steps, config: Config, measure: bool) -> tuple[Tensor, dict[str, float]]:
-    """The loss, and if asked to `measure`, figures that tell how training goes."""
+    """The loss. With `measure` it also updates the return's statistics, and gives figures to report."""
     settings = config.learner
     features = policy(steps.observations)
     with torch.no_grad():
@@ -46,16 +46,15 @@ def ppo_loss(policy: Policy, steps: Steps, config: Config, measure: bool) -> tup
             rewards, values, following, steps.ends, settings.gamma, settings.gae_lambda, config.rollout.length
         )
         targets = advantage + values
-        policy.value.observe(targets)
-        standard = standardize(advantage, policy.value.normalizer.deviation * _ADVANTAGE_RESOLUTION)
+    value_loss = policy.value.loss(features, targets, observe=measure)
 
+    standard = standardize(advantage, policy.value.normalizer.deviation * _ADVANTAGE_RESOLUTION)
     log_probs, entropy = policy.judge(features, steps.masks, steps.actions)
     log_ratio = (log_probs - steps.log_probs).clamp(max=_MAX_LOG_RATIO)
     ratio = log_ratio.exp()
     policy_loss = dual_clip_objective(ratio, standard, settings.clip, settings.dual_clip).sum() / -len(
         rewards
     )
-    value_loss = policy.value.loss(features, targets)
     loss = policy_loss.add(value_loss, alpha=settings.value_weight).sub(entropy, alpha=settings.entropy)
     if not measure:
         return loss, {}

@@ -13,8 +13,8 @@ from sparring.nets.policy import Policy
 from sparring.training.adam import Adam
 from sparring.training.objective import Steps, ppo_loss
 
-# Once they have settled, observation statistics and figures need not be taken from every batch.
-_SETTLED_AFTER = 64
+# Once they have settled, statistics and figures need not be taken from every batch.
+_SETTLED_AFTER = 16
 _THEN_EVERY = 8
 
 
@@ -40,9 +40,8 @@ class Trainer:
             new_steps: how many of the batch's steps are trained on for the first time.
         """
         steps = self._to_device(batch)
-        interval = 1 if self.version < _SETTLED_AFTER else _THEN_EVERY
-        if measure := self.version % interval == 0:
-            self.policy.observe(steps.observations, weight=interval)
+        if measure := self.version < _SETTLED_AFTER or self.version % _THEN_EVERY == 0:
+            self.policy.observe(steps.observations)
         loss, figures = ppo_loss(self.policy, steps, self._config, measure)
         if (norm := self._optimizer.step(loss)) is None:
             return None

@@ -1,0 +1,35 @@
+"""tanh by NumPy's kernel, which on a CPU is ten times as fast as torch's: a third of a small network's time."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+
+def _in_place(values: Tensor) -> Tensor:
+    array = values.detach().numpy()
+    np.tanh(array, out=array)
+    return values
+
+
+class _Tanh(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, values: Tensor) -> Tensor:
+        context.mark_dirty(values)
+        context.save_for_backward(values)
+        return _in_place(values)
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> Any:
+        return torch.ops.aten.tanh_backward.default(gradient, *context.saved_tensors)
+
+
+class Tanh(nn.Module):
+    """Overwrites its input."""
+
+    def forward(self, values: Tensor) -> Tensor:
+        if not values.is_cpu or values.dtype != torch.float32:
+            return values.tanh_()
+        result: Tensor = _Tanh.apply(values) if values.requires_grad else _in_place(values)
+        return result
