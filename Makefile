@@ -1,0 +1,52 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+.PHONY: install demo test lint types test-learning benchmark generate lock
+
+install: $(INSTALLED)
+
+$(INSTALLED): requirements.lock pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -r requirements.lock
+	$(BIN)/pip install --quiet --no-deps --editable .
+	touch $@
+
+demo: install
+	rm -rf runs/demo
+	$(BIN)/sparring train Acrobot-v1 --minutes 1 --run-dir runs/demo
+	$(BIN)/sparring eval random --game Acrobot-v1
+	$(BIN)/sparring eval runs/demo
+
+test: lint types
+	$(BIN)/pytest
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/python -m tools.check_layers
+
+# mypy cannot follow the mapping of services/ to sparring.services, so it gets links laid out as installed.
+types: install
+	rm -rf build/typed && mkdir -p build/typed/sparring
+	ln -s "$(CURDIR)"/sparring/* "$(CURDIR)"/services build/typed/sparring/
+	ln -s "$(CURDIR)"/benchmarks "$(CURDIR)"/tools build/typed/
+	cd build/typed && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache \
+		sparring tools benchmarks/*.py
+
+test-learning: install
+	$(BIN)/pytest -m learning -s
+
+benchmark: install
+	$(BIN)/python -m benchmarks
+
+generate: install
+	$(BIN)/python -m tools.generate_wire
+	$(BIN)/python -m tools.settings_page > docs/settings.md
+
+# Takes the newest of everything but torch. Its own dependencies differ by platform, so they are left to it.
+lock:
+	rm -rf build/lock && $(PYTHON) -m venv build/lock
+	build/lock/bin/pip install --quiet $$(grep '^torch==' requirements.lock) --editable '.[atari,dev]'
+	build/lock/bin/pip freeze --exclude-editable | grep -v -E '^(nvidia-|cuda-|triton)' | sed 's/+.*//' \
+		> requirements.lock

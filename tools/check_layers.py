@@ -1,0 +1,62 @@
+"""Checks that imports go downward only, and that the light packages never import torch or numba."""
+
+import ast
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+# From the top. Packages on one line do not import each other.
+LAYERS = (
+    ("__init__", "__main__"),
+    ("cli",),
+    ("launch",),
+    tuple(
+        f"services.{name}" for name in ("ai_server", "dispatcher", "memory_pool", "learner", "coordinator")
+    ),
+    ("arena",),
+    ("acting", "training", "runs"),
+    ("nets", "envs", "transport"),
+    ("rl", "data"),
+    ("config",),
+    ("errors", "services.__init__"),
+)
+DEPTH = {package: depth for depth, layer in enumerate(LAYERS) for package in layer}
+LIGHT = {"config", "data", "envs", "errors", "runs", "transport"}
+LIGHT |= {"services.coordinator", "services.dispatcher", "services.memory_pool"}
+HEAVY_LIBRARIES = {"torch", "numba"}
+
+
+def _package(parts: list[str]) -> str:
+    """Of a module's name, without the leading `sparring`."""
+    return ".".join(parts[:2]) if parts[0] == "services" else parts[0]
+
+
+def _imports(path: Path, module: list[str]) -> Iterator[tuple[int, list[str]]]:
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from ((node.lineno, alias.name.split(".")) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = module[: -node.level] if node.level else []
+            base += node.module.split(".") if node.module else []
+            yield from ((node.lineno, [*base, alias.name]) for alias in node.names)
+
+
+def violations(root: Path) -> Iterator[str]:
+    for path in sorted([*root.glob("sparring/**/*.py"), *root.glob("services/**/*.py")]):
+        parts = list(path.relative_to(root).with_suffix("").parts)
+        module = parts if parts[0] == "sparring" else ["sparring", *parts]
+        if (own := _package(module[1:])) not in DEPTH:
+            yield f"{path}: {own} is in no layer"
+            continue
+        for line, name in _imports(path, module):
+            other = _package(name[1:] or ["__init__"]) if name[0] == "sparring" else None
+            if other and other != own and DEPTH.get(other, 0) <= DEPTH[own]:
+                yield f"{path}:{line}: {own} may not import {other}"
+            elif own in LIGHT and (name[0] in HEAVY_LIBRARIES or (other and other not in LIGHT)):
+                yield f"{path}:{line}: {own} must stay light, but imports {other or name[0]}"
+
+
+if __name__ == "__main__":
+    if found := list(violations(Path(__file__).parent.parent)):
+        sys.exit("\n".join(found))
+    print("The layers hold.")

@@ -1,0 +1,75 @@
+"""Prints docs/settings.md."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic.fields import FieldInfo
+
+from sparring.config.schema import FIELDS, FIXED_KEYS
+from sparring.config.sources import MAX_DEPTH, MAX_FILE_BYTES, MAX_VALUES
+from sparring.envs.presets import PRESETS, WIDE_INPUT
+
+_INTRODUCTION = f"""\
+# Settings
+
+<!-- Generated from sparring/config/schema.py by `make generate`. -->
+
+Later sources win: defaults, the game's preset, a YAML file, then `KEY=VALUE` arguments. An unknown key is
+refused with the nearest real one. Values are YAML, so `net.hidden=[128,128]` is a list and `3e-4` a number.
+
+```yaml
+# sparring train pendulum.yaml learner.lr=1e-3
+game: Pendulum-v1       # a file.py:make here is relative to this file
+game_args: {{g: 9.81}}
+learner:
+  gamma: 0.95
+rollout.envs: 128       # nested and dotted keys mix
+```
+
+A file holds at most {MAX_FILE_BYTES >> 20} MiB and {MAX_VALUES:,} values, nested at most {MAX_DEPTH} deep.
+
+A resumed run starts from its own `config.yaml`, and any key that is not fixed may change. Giving either
+budget replaces both.
+
+| key | default | range | meaning |
+| --- | --- | --- | --- |"""
+
+_PRESETS = f"""
+## Presets
+
+These follow from the game and apply in this order. Observations are wide above {WIDE_INPUT} inputs, a
+discrete one counting once for each value. `launch.servers` and `learner.threads` follow the number of cores.
+
+| for | settings |
+| --- | --- |"""
+
+_BOUNDS = {"ge": "≥", "gt": ">", "le": "≤", "lt": "<"}
+
+
+def _range(field: FieldInfo) -> str:
+    bounds = [(sign, getattr(rule, name, None)) for rule in field.metadata for name, sign in _BOUNDS.items()]
+    return ", ".join(f"{sign} {bound:,}" for sign, bound in bounds if bound is not None and bound < 1 << 32)
+
+
+def _row(key: str, field: FieldInfo) -> str:
+    default = "" if field.is_required() else f"`{_value(field.default)}`"
+    return f"| `{key}` | {default} | {_range(field)} | {field.description}{' Fixed.' * (key in FIXED_KEYS)} |"
+
+
+def _value(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+
+
+def _pairs(settings: Mapping[str, Any]) -> str:
+    return " ".join(f"`{key}={_value(value)}`" for key, value in settings.items())
+
+
+def render() -> str:
+    rows = [_row(key, field) for key, field in FIELDS.items()]
+    presets = [f"| {name} | {_pairs(settings)} |" for name, settings in PRESETS.items()]
+    return "\n".join([_INTRODUCTION, *rows, _PRESETS, *presets])
+
+
+if __name__ == "__main__":
+    print(render())
