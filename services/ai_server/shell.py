@@ -24,7 +24,7 @@ _RETRY_S = 0.05
 
 def serve(worker: Worker) -> None:
     torch.set_num_threads(1)
-    blobs, sender = BlobService(worker.meter), Sender(worker)
+    blobs, sender = BlobService(worker.meter), Sender(worker.id, worker.token)
     add_BlobsServicer_to_server(blobs, worker.server.grpc)
     for job in worker.jobs():
         store = blobs.open(job.run_id)

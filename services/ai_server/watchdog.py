@@ -5,7 +5,7 @@ import time
 
 
 class Watchdog:
-    """Prints every thread's stack and exits. It runs in C, so it also fires while native code holds the GIL."""
+    """Prints every thread's stack and exits. It runs in C, so native code holding the GIL cannot stop it."""
 
     def __init__(self, timeout_s: float) -> None:
         self._timeout_s = timeout_s

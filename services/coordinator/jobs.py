@@ -14,7 +14,7 @@ class Jobs:
         self._config_json, self._spec_json = config.model_dump_json(), progress.spec.model_dump_json()
 
     def review(self, entry: Entry, checkpoint: str) -> bool:
-        """Withdraws a job that no longer fits, and gives a new one once that is wound up. Says if it gave one."""
+        """Withdraws a job that no longer fits, and gives a new one once that is wound up (then: True)."""
         envs = self._roster.envs_for(entry) if entry.report.role == Role.AI_SERVER else 0
         needed = self._progress.state is State.RUNNING and self._is_needed(entry, envs)
         if entry.job and not (needed and self._fits(entry.job, envs)):

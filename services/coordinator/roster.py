@@ -80,8 +80,8 @@ class Roster:
             // self._max_games
         )
         return (
-            f"only {active:,} of {wanted:,} games play, to keep steps within pool.max_lag={self._config.pool.max_lag}; "
-            f"pool.max_lag={max_lag} would let all play, as would a larger learner.batch or a shorter rollout.length"
+            f"only {active:,} of {wanted:,} games play, to keep steps within the lag limit; "
+            f"pool.max_lag={max_lag} would let all play, as would a larger learner.batch"
         )
 
     def routes(self, entry: Entry) -> Assignment:

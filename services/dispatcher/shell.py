@@ -13,7 +13,7 @@ from .core import Dispatcher
 
 
 def serve(worker: Worker) -> None:
-    sender = Sender(worker)
+    sender = Sender(worker.id, worker.token)
     add_IntakeServicer_to_server(Intake(worker), worker.server.grpc)
     for job in worker.jobs():
         with closing(Dispatcher(job, worker.meter)) as core, background(partial(sender.run, core)):

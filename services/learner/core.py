@@ -22,9 +22,8 @@ class Learner(Core):
         super().__init__(job, meter)
         self._ends_at = time.monotonic() + job.seconds_left if job.HasField("seconds_left") else math.inf
         self._store = store
-        self._trainer = Trainer(
-            self.config, self.spec, checkpoint and decode(checkpoint.data(), "the checkpoint")
-        )
+        saved = decode(checkpoint.data(), "the checkpoint") if checkpoint else None
+        self._trainer = Trainer(self.config, self.spec, saved)
         self._feed = Feed(self)
         self._publisher = Publisher(store, clock)
         self._assignment: Assignment | None = None

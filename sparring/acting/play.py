@@ -60,5 +60,5 @@ class Play:
 
 def check_masks(masks: Arrays, acting: Array) -> None:
     for name, mask in masks.items():
-        if not mask.any(axis=2)[acting].all():
+        if not mask[acting].any(axis=2).all():
             raise InputError(f"the mask of {name} leaves an acting seat no legal action")

@@ -102,7 +102,7 @@ def _choose_game(
 
 
 def _interval(returns: Array) -> list[float] | None:
-    """95%, for the mean. By the bootstrap, as returns are often far from normal: most episodes at a cap, say."""
+    """95%, for the mean. By the bootstrap, as returns are often far from normal: most at a cap, say."""
     if len(returns) < 2:
         return None
     if len(returns) > _BOOTSTRAP_UP_TO:

@@ -39,9 +39,7 @@ def command(
         " (95% interval {:.5g} to {:.5g})".format(*result["return_ci95"]) if result["return_ci95"] else ""
     )
     print(f"{result['game']}: {episodes:,} episodes, {result['length_mean']:,.1f} steps on average")
-    print(
-        f"return {result['return_mean']:.5g}{interval}, from {result['return_min']:.5g} to {result['return_max']:.5g}"
-    )
+    print("return {return_mean:.5g}{}, from {return_min:.5g} to {return_max:.5g}".format(interval, **result))
 
 
 @contextmanager

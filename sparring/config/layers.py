@@ -13,7 +13,7 @@ from sparring.errors import InputError
 
 def flatten(settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     """Nested or dotted keys, in any mix, as dotted keys. Refuses those that the schema lacks."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in settings.items():
         key = f"{prefix}{name}"
         if key in GROUPS or key == "game_args":

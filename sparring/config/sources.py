@@ -85,7 +85,7 @@ def read_file(path: Path) -> dict[str, Any]:
 
 
 def to_yaml(settings: Mapping[str, Any]) -> str:
-    return yaml.dump(dict(settings), Dumper=_Dumper, sort_keys=False, allow_unicode=True)
+    return yaml.dump(dict(settings), Dumper=_Dumper, sort_keys=False)
 
 
 def parse_arguments(arguments: Iterable[str]) -> dict[str, Any]:
@@ -104,9 +104,15 @@ def to_arguments(settings: Mapping[str, Any]) -> list[str]:
     for key, value in settings.items():
         try:
             # `tolist` admits NumPy's scalars and arrays.
-            arguments.append(f"{key}={json.dumps(value, ensure_ascii=False, default=lambda x: x.tolist())}")
+            plain = json.loads(json.dumps(value, default=lambda array: array.tolist()))
         except (AttributeError, TypeError, ValueError):
             raise InputError(
                 f"{key}={value!r} cannot be stored: settings hold numbers, text, lists and dicts"
             ) from None
+        arguments.append(f"{key}={_inline(plain)}")
     return arguments
+
+
+def _inline(value: Any) -> str:
+    # Dumped inside a list, since a bare scalar would get an end-of-document marker.
+    return yaml.dump([value], Dumper=_Dumper, default_flow_style=True, width=MAX_FILE_BYTES).strip()[1:-1]

@@ -38,8 +38,8 @@ def plan_flow(config: Config, layout: Layout) -> Flow:
     max_parcel_rows = 2 * parcel_rows
     if max_parcel_rows * layout.row_bytes > MAX_PARCEL_BYTES:
         raise InputError(
-            f"an unroll of {config.rollout.length} steps takes {unroll_rows * layout.row_bytes:,} bytes, and the "
-            f"limit is {MAX_PARCEL_BYTES // 2:,}; lower rollout.length or shrink the observation"
+            f"an unroll of {config.rollout.length} steps takes {unroll_rows * layout.row_bytes:,} bytes, "
+            f"and the limit is {MAX_PARCEL_BYTES // 2:,}; lower rollout.length"
         )
     ring_steps = max(2 * config.learner.batch, min(window // 32, _AMPLE_RING_BYTES // layout.row_bytes))
     return Flow(

@@ -14,7 +14,7 @@ def is_atari(spec: EnvSpec) -> bool:
 
 
 def make_atari(spec: EnvSpec, games: int, arguments: Mapping[str, Any]) -> VectorEnv[Any, Any, Any]:
-    """84x84 grey frames, 4 skipped with max-pooling, 4 stacked, up to 30 no-ops, and whole games as episodes."""
+    """84x84 grey frames, skip 4 with max-pooling, 4 stacked, up to 30 no-ops, whole games as episodes."""
     from ale_py.vector_env import AtariVectorEnv
 
     options = {key: spec.kwargs[key] for key in _TAKEN_FROM_ID if key in spec.kwargs}

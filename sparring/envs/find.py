@@ -26,19 +26,19 @@ Source = EnvSpec | Callable[..., Any]
 
 def make_env(config: Config, games: int) -> BatchEnv:
     source = find_game(config.game)
+    arguments: dict[str, Any] = config.game_args
     try:
         if isinstance(source, EnvSpec):
             if is_atari(source):
-                return GymnasiumVector(make_atari(source, games, config.game_args))
+                return GymnasiumVector(make_atari(source, games, arguments))
             if source.vector_entry_point and config.rollout.native_vector and not source.additional_wrappers:
-                arguments: dict[str, Any] = config.game_args
                 return GymnasiumVector(gymnasium.make_vec(source, games, "vector_entry_point", **arguments))
             source = partial(gymnasium.make, source)
-        envs = [source(**config.game_args) for _ in range(games)]
+        envs = [source(**arguments) for _ in range(games)]
     except gymnasium.error.DependencyNotInstalled as error:
         raise InputError(f"{config.game} cannot run: {error}") from None
     except TypeError as error:
-        if any(f"unexpected keyword argument {key!r}" in str(error) for key in config.game_args):
+        if any(f"unexpected keyword argument {key!r}" in str(error) for key in arguments):
             reason = str(error).partition(" was raised from")[0]
             raise InputError(f"{config.game} does not take these game_args: {reason}") from None
         raise

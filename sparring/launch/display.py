@@ -53,11 +53,15 @@ def _remarks(status: Status) -> list[str]:
 
 def plain_line(status: Status) -> str:
     done = _share_done(status)
-    return (
-        f"{_clock(status['elapsed_s'])}{'' if done is None else f' {done:4.0%}'}  steps {status['steps_trained']:,}  "
-        f"{status['steps_per_s']:,.0f}/s  return {_number(status['return_mean'])}  "
-        f"lag {_number(status['lag_mean'], 3)}  bottleneck {status['bottleneck'] or '-'}"
-    )
+    parts = [
+        _clock(status["elapsed_s"]) + ("" if done is None else f" {done:4.0%}"),
+        f"steps {status['steps_trained']:,}",
+        f"{status['steps_per_s']:,.0f}/s",
+        f"return {_number(status['return_mean'])}",
+        f"lag {_number(status['lag_mean'], 3)}",
+        f"bottleneck {status['bottleneck'] or '-'}",
+    ]
+    return "  ".join(parts)
 
 
 def panel(status: Status, curve: str = "") -> RenderableType:

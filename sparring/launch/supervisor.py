@@ -1,4 +1,4 @@
-"""Runs the five services as processes on this machine, restarts those that crash, and leaves nothing behind."""
+"""Runs the five services as local processes, restarts those that crash, and leaves nothing behind."""
 
 import os
 import secrets

@@ -97,7 +97,7 @@ class ImageEncoder(Encoder):
         self.normalizer.update(self._tiles(values[:: max(1, len(values) // _OBSERVED_FRAMES)]))
 
     def _tiles(self, values: Tensor) -> Tensor:
-        """A new [B, down, across, values of a tile] tensor. Pixels past the last whole tile are never used."""
+        """A new [B, down, across, values of a tile] tensor. Pixels past the last whole tile go unused."""
         down, across, _ = self._tiled
         frames = values.reshape(-1, *self._planes)[:, :, : down * _TILE, : across * self._run].contiguous()
         if frames.element_size() == 1:

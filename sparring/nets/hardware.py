@@ -31,5 +31,5 @@ def choose_dtype(setting: str, policy: Policy, device: torch.device) -> torch.dt
 def _has_bf16(device: torch.device) -> bool:
     """In hardware: emulated bf16 is slower than fp32."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return bool(torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported())

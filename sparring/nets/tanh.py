@@ -1,4 +1,4 @@
-"""tanh by NumPy's kernel, which on a CPU is ten times as fast as torch's: a third of a small network's time."""
+"""tanh by NumPy's kernel. torch's can be ten times slower, and then takes most of a small network's time."""
 
 from typing import Any
 
@@ -31,5 +31,6 @@ class Tanh(nn.Module):
     def forward(self, values: Tensor) -> Tensor:
         if not values.is_cpu or values.dtype != torch.float32:
             return values.tanh_()
-        result: Tensor = _Tanh.apply(values) if values.requires_grad else _in_place(values)
-        return result
+        if not values.requires_grad:
+            return _in_place(values)
+        return _Tanh.apply(values)  # type: ignore[no-any-return, no-untyped-call]

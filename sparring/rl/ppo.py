@@ -23,6 +23,6 @@ def dual_clip_objective(ratio: Tensor, advantage: Tensor, clip: float, dual_clip
 
 
 def standardize(advantage: Tensor, resolution: Tensor) -> Tensor:
-    """Gives [B] advantages mean 0 and deviation 1. Differences below `resolution` are noise, and stay small."""
+    """Gives [B] advantages mean 0 and deviation 1. Differences below `resolution`, mere noise, stay small."""
     centred = advantage - advantage.mean()
     return centred / (centred.square().mean().sqrt() + resolution)

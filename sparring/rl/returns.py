@@ -21,7 +21,7 @@ def discounted_sums(terms: Tensor, discounts: Tensor, longest: int) -> Tensor:
 
 
 def next_values(values: Tensor, bootstraps: Tensor, ends: Tensor, terminated: Tensor) -> Tensor:
-    """The value of the state after each step: 0 at a termination, but not at a time limit or an unroll's edge.
+    """The value after each step: 0 at a termination, but not at a time limit or an unroll's edge.
 
     Args:
         values: [B] of each step's own observation.

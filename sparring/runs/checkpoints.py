@@ -24,7 +24,7 @@ def _newest_first(folder: RunFolder) -> list[Path]:
 
 def find_newest(folder: RunFolder, expected: bool) -> Found:
     """Changes nothing on disk. `expected`: the run has saved one before."""
-    damaged = {}
+    damaged: dict[Path, str] = {}
     for path in _newest_first(folder):
         data = read_bytes(path)
         try:

@@ -38,7 +38,7 @@ class Adam:
             offset += size
 
     def step(self, loss: Tensor) -> float | None:
-        """Returns the gradient's norm before clipping, or None, having changed nothing, if it is not finite."""
+        """Returns the gradient's norm before clipping; or changes nothing, if that is not finite."""
         self._gradient.zero_()
         loss.backward()
         norm = math.sqrt(torch.dot(self._gradient, self._gradient).item())
@@ -48,7 +48,8 @@ class Adam:
             self._gradient.mul_(self._max_grad_norm / norm)
         adam(
             [self._weights], [self._gradient], [self._first], [self._second], [], [self._steps],
-            fused=True, lr=self._lr, beta1=0.9, beta2=0.999, eps=1e-6, weight_decay=0, amsgrad=False, maximize=False,
+            fused=True, lr=self._lr, beta1=0.9, beta2=0.999, eps=1e-6,
+            weight_decay=0, amsgrad=False, maximize=False,
         )  # fmt: skip
         return norm
 

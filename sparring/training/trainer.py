@@ -39,7 +39,7 @@ class Trainer:
         Args:
             new_steps: how many of the batch's steps are trained on for the first time.
         """
-        steps = self._to_device(batch)
+        steps = self.to_device(batch)
         if measure := self.version < _SETTLED_AFTER or self.version % _THEN_EVERY == 0:
             self.policy.observe(steps.observations)
         loss, figures = ppo_loss(self.policy, steps, self._config, measure)
@@ -59,7 +59,7 @@ class Trainer:
         )
         return ModelFile(header, self.policy.arrays() | self._optimizer.arrays())
 
-    def _to_device(self, batch: Batch) -> Steps:
+    def to_device(self, batch: Batch) -> Steps:
         def tensor(array: Array) -> Tensor:
             return torch.from_numpy(array).to(self._device, non_blocking=True)
 

@@ -51,7 +51,7 @@ class Downloader(Client):
         return blob
 
     def newer_weights(self, store: BlobStore) -> None:
-        """Brings the store the peer's newest weights, if it has newer ones. The store relays them meanwhile."""
+        """Brings the store the peer's weights, if they are newer. The store relays them meanwhile."""
         first = self._fetch(ChunkRequest(newer_than=store.weights.stamp if store.weights else -1))
         if first.name:
             try:

@@ -14,7 +14,6 @@ from sparring.transport.rpc import Client
 from sparring.transport.wire.coordinator_pb2 import Assignment, Job, Peer
 from sparring.transport.wire.samples_pb2 import Parcel
 from sparring.transport.wire.samples_pb2_grpc import IntakeStub
-from sparring.transport.worker import Worker
 
 log = logging.getLogger(__name__)
 _SEND_TIMEOUT_S = 5.0
@@ -38,15 +37,15 @@ class SendingCore(Core):
 
 
 class Sender:
-    def __init__(self, worker: Worker) -> None:
-        self._worker = worker
+    def __init__(self, member_id: str, token: str) -> None:
+        self._member_id, self._token = member_id, token
         self._sequence = itertools.count(1)
         self._client: Client | None = None
 
     def run(self, core: SendingCore, done: threading.Event) -> None:
         while not done.is_set():
             if parcel := core.outgoing(PATIENCE_S):
-                parcel.run_id, parcel.sender = core.job.run_id, self._worker.id
+                parcel.run_id, parcel.sender = core.job.run_id, self._member_id
                 parcel.sequence = next(self._sequence)
                 self._deliver(parcel, core, done)
 
@@ -78,7 +77,7 @@ class Sender:
         if self._client is None or self._client.address != receiver.address:
             if self._client:
                 self._client.close()
-            self._client = Client(receiver.address, self._worker.token)
+            self._client = Client(receiver.address, self._token)
             self._stub = IntakeStub(self._client.channel)
         parcel.receiver = receiver.id
         timeout_s = _SEND_TIMEOUT_S + len(parcel.payload) / _SLOWEST_BYTES_PER_S

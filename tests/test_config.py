@@ -1,0 +1,137 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sparring.config.layers import merge, resume
+from sparring.config.request import given_settings
+from sparring.config.sources import parse_arguments, read_file, to_arguments, to_yaml
+from sparring.errors import InputError
+from sparring.launch.training import default_run_dir
+
+FILE = "game: CartPole-v1 # café\nlearner:\n  lr: 3e-4\n  batch: 1e3\nrollout.envs: 7\ngame_args: {g: 1E1}\n"
+
+
+def from_arguments(*arguments):
+    return merge(given_settings("CartPole-v1", parse_arguments(arguments)))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_files_as_users_save_them(tmp_path, encoding, newline):
+    (path := tmp_path / "run.yaml").write_text(FILE, encoding, newline=newline)
+    config = merge(given_settings(str(path), {}))
+    assert (config.learner.lr, config.learner.batch, config.rollout.envs) == (3e-4, 1000, 7)
+    assert config.game_args == {"g": 10.0}
+
+
+def test_precedence(tmp_path):
+    (path := tmp_path / "run.yaml").write_text(FILE)
+    preset = {"rollout.envs": 1, "learner.lr": 1, "rollout.length": 5}
+    config = merge(preset, given_settings(str(path), {"learner.lr": 0.5, "game_args.h.i": 2}))
+    assert (config.learner.gamma, config.rollout.length, config.rollout.envs, config.learner.lr) == (
+        0.99,
+        5,
+        7,
+        0.5,
+    )
+    assert config.game_args == {"g": 10.0, "h": {"i": 2}}
+
+
+def test_a_files_game_is_relative_to_it(tmp_path):
+    (path := tmp_path / "run.yaml").write_text("game: game.py:make")
+    assert given_settings(str(path), {})["game"] == f"{tmp_path.resolve() / 'game.py'}:make"
+
+
+@pytest.mark.parametrize(
+    ("argument", "message"),
+    [
+        ("learner.batch_size=4", "unknown setting learner.batch_size; the nearest is learner.batch"),
+        ("lr=1", "the nearest is learner.lr"),
+        ("learner=3", "learner is a group"),
+        ("learner.lr=fast", "learner.lr='fast' is not valid"),
+        ("learner.lr=.nan", "finite"),
+        ("learner.batch=yes", "should be a number"),
+        ("learner.batch=2.5", "integer"),
+        ("learner.dual_clip=1", "greater than 1"),
+        ("pool.when_full=drop", "'wait' or 'overwrite'"),
+        ("net.hidden=[64,0]", "net.hidden=0"),
+        ("net.hidden=[64,", "net.hidden="),
+        ("learner.lr", "expected KEY=VALUE"),
+    ],
+)
+def test_wrong_arguments_are_named(argument, message):
+    with pytest.raises(InputError) as error:
+        from_arguments(argument)
+    assert message in str(error.value) and "\n" not in str(error.value)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "with a `game:`"),
+        ("game: a\nlearner: {lr: 1}\nlearner: {batch: 2}", "line 3: learner is given twice"),
+        ("game: a\nlearner:\n\tlr: 1", "line 3"),
+        ("game: !!python/object/apply:os.getcwd []", "line 1"),
+        ("game: a\ngame_args: &self {x: *self}", "nested more than"),
+        ("game: a\nx: " + "[" * 2000, "not readable"),
+        (
+            "game: a\nl0: &l0 [1]\n" + "".join(f"l{i + 1}: &l{i + 1} [{f'*l{i},' * 9}]\n" for i in range(9)),
+            "values",
+        ),
+        ("game: a\n" + "#" * 2**20, "larger than"),
+    ],
+    ids=range(8),
+)
+def test_wrong_files_are_named(tmp_path, text, message):
+    (path := tmp_path / "run.yaml").write_text(text)
+    with pytest.raises(InputError, match=message):
+        read_file(path)
+
+
+values = st.recursive(
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.floats(allow_nan=False)
+    | st.text()
+    | st.sampled_from(["3e-4", "no"]),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text("abc."), inner, max_size=3),
+    max_leaves=6,
+)
+
+
+@given(values)
+def test_values_reach_the_services_and_the_folder_unchanged(tmp_path_factory, value):
+    settings = {"game_args.x": value}
+    assert parse_arguments(to_arguments(settings)) == settings
+    config = merge({"game": "a"}, settings)
+    assert config.model_validate_json(config.model_dump_json()).game_args == {"x": value}
+    (path := tmp_path_factory.mktemp("run") / "config.yaml").write_bytes(
+        to_yaml(config.model_dump()).encode()
+    )
+    assert merge(read_file(path)) == config
+
+
+def test_resume_keeps_settings_and_replaces_the_budget():
+    config = resume(from_arguments("learner.lr=0.5", "budget.minutes=1"), {"budget.steps": 9})
+    assert (config.learner.lr, config.budget.steps, config.budget.minutes) == (0.5, 9, None)
+
+
+def test_a_loose_game_may_move():
+    assert (
+        resume(merge({"game": "/old/game.py:make"}), {"game": "/new/game.py:make"}).game
+        == "/new/game.py:make"
+    )
+
+
+@pytest.mark.parametrize(
+    ("game", "name"),
+    [
+        ("ALE/Pong-v5", "ALE-Pong-v5"),
+        ("a/b/my.py:make", "my-make"),
+        ("../x/fast.yaml", "fast"),
+        ("a.b:make", "a.b-make"),
+    ],
+)
+def test_default_run_folders(game, name):
+    assert default_run_dir(game).parts == ("runs", name)

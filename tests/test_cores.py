@@ -1,0 +1,115 @@
+"""The AI server's, pool's and learner's cores, stepped by hand."""
+
+from contextlib import closing
+
+import numpy as np
+import pytest
+import safetensors.numpy
+from sparring.services.ai_server.core import AiServer
+from sparring.services.learner.core import Learner
+from sparring.services.memory_pool.core import MemoryPool
+
+from sparring.data.layout import BOOTSTRAP, Layout, stamp_of
+from sparring.envs.find import make_env
+from sparring.nets.policy import Policy
+from sparring.transport.blobs import Blob, BlobStore
+from sparring.transport.meter import Meter, steps_held
+from sparring.transport.wire.coordinator_pb2 import Assignment, Report
+from sparring.transport.wire.samples_pb2 import Parcel
+from tests.games import named
+from tests.playing import config_of, job_of, unrolls
+
+
+def server_for(config, serial=1, envs=4):
+    spec, store = make_env(config, 1).spec, BlobStore()
+    store.publish(Blob.of(safetensors.numpy.save(Policy(spec, config.net).arrays())))
+    return AiServer(job_of(config, spec, serial, envs), Meter(), store, clock=lambda: 0)
+
+
+@pytest.mark.parametrize("native", [True, False])
+def test_no_two_games_share_a_random_stream(native):
+    def first_observations(seed, serial):
+        server = server_for(config_of(seed=seed, rollout__native_vector=native, rollout__length=1), serial)
+        server.outbox.parcel_rows = 1
+        assert server.step() and server.step()
+        rows = server.layout.from_bytes(server.outgoing(0).payload)
+        return [unroll["observation"][0].tobytes() for unroll in unrolls(server.spec, rows)]
+
+    starts = [
+        start for seed in (0, 1, 2) for serial in (1, 2, 3) for start in first_observations(seed, serial)
+    ]
+    assert len(set(starts)) == len(starts) == 36
+    assert first_observations(0, 1) == starts[:4]
+
+
+def test_a_server_without_room_stops_playing_and_accounts_for_every_step():
+    server = server_for(config_of(pool__max_lag=4), envs=16)
+    ticks = sum(server.step() for _ in range(1000))
+    assert 0 < ticks < 50 and "dispatcher" in server.waiting_for()
+    server.close()
+    totals = server.meter.totals()
+    assert totals["steps_generated"] == totals["steps_dropped_shutdown"] > 0
+
+
+class Pipeline:
+    def __init__(self, **settings):
+        config = config_of(named("Counter"), **settings)
+        job = job_of(config, make_env(config, 1).spec, serial=2)
+        self.pool = MemoryPool(job, Meter())
+        self.learner = Learner(job, Meter(), BlobStore(), None)
+        self.pool.describe(report := Report())
+        self.learner.follow(Assignment(ring=report.ring))
+
+    def send(self, *versions, incarnation=2):
+        """One unroll, with a step at each of these versions."""
+        layout = Layout(self.pool.spec)
+        rows = layout.allocate(len(versions) + 1)
+        layout.columns(rows)["stamp"] = [
+            stamp_of(incarnation, version) for version in (*versions, versions[-1])
+        ]
+        layout.columns(rows)["kind"][-1] = BOOTSTRAP
+        assert self.pool.offer(Parcel(steps=len(versions), rows=len(rows), payload=rows.tobytes()), 0)
+
+    def train(self):
+        while self.learner.step():
+            pass
+        return self.learner.meter.totals()
+
+    def close(self):
+        self.learner.close()
+        self.pool.close()
+        assert steps_held(self.pool.meter.totals()) == steps_held(self.learner.meter.totals()) == 0
+        assert self.pool.meter.totals()["steps_sent"] == self.learner.meter.totals().get("steps_received", 0)
+
+
+def test_no_steps_no_version():
+    with closing(Pipeline(learner__batch=2)) as pipeline:
+        pipeline.send(0)
+        assert pipeline.train() == {"steps_received": 1}
+
+
+def test_only_steps_past_the_lag_limit_are_dropped():
+    with closing(Pipeline(learner__batch=2, pool__max_lag=2)) as pipeline:
+        pipeline.send(*[0] * 9)  # Versions 0, 1 and 2 take six; for version 3 the rest are too old.
+        totals = pipeline.train()
+        assert (totals["versions"], totals["steps_trained"], totals["steps_dropped_stale"]) == (3, 6, 3)
+        assert totals["lag_versions"] == 2 * (0 + 1 + 2)
+        pipeline.send(0, 1, 3)
+        totals = pipeline.train()
+        assert (totals["steps_trained"], totals["steps_dropped_stale"]) == (8, 4)
+
+
+def test_steps_from_before_a_rollback_are_stale():
+    with closing(Pipeline(learner__batch=2)) as pipeline:
+        pipeline.send(500, 500, incarnation=1)
+        assert pipeline.train() == {"steps_received": 2, "steps_dropped_stale": 2}
+
+
+def test_a_reused_step_counts_as_trained_once():
+    with closing(Pipeline(learner__batch=4, pool__reuse=3, pool__max_lag=16)) as pipeline:
+        for _ in range(30):
+            version = int(pipeline.train().get("versions", 0))
+            pipeline.send(*np.full(4, version).tolist())
+        totals = pipeline.train()
+        assert totals["steps_trained"] == 120
+        assert 3 * 120 - 16 <= totals["step_uses"] <= 3 * 120

@@ -1,0 +1,143 @@
+import numpy as np
+import pytest
+import torch
+
+from sparring.acting.actors import PolicyActor
+from sparring.config.layers import merge
+from sparring.data.layout import STEP, Layout
+from sparring.data.model_file import decode
+from sparring.envs.find import make_env
+from sparring.training.adam import Adam
+from sparring.training.objective import ppo_loss
+from sparring.training.trainer import Trainer
+from tests.games import named
+from tests.playing import batch_of, config_of, record, scramble
+
+
+def played(config, games=4, ticks=20):
+    env = make_env(config, games)
+    return env.spec, record(env, ticks, config.rollout.length)[0]
+
+
+def assert_same(first, second):
+    assert first.checkpoint(0).encode() == second.checkpoint(0).encode()
+
+
+@pytest.mark.parametrize("lam", [0, 0.95, 1])
+@pytest.mark.parametrize("length", [1, 2, 3])
+def test_values_survive_wherever_the_unroll_is_cut(lam, length):
+    config = config_of(named("Counter"), learner__gamma=0.9, learner__gae_lambda=lam, rollout__length=length)
+    spec, rows = played(config, games=1, ticks=3)
+    trainer, batch = Trainer(config, spec), batch_of(spec, rows)
+    for _ in range(1000):
+        trainer.update(batch, 3)
+    trainer = Trainer(merge(config.model_dump(), {"learner.lr": 3e-5}), spec, trainer.checkpoint(0))
+    for _ in range(100):  # Smaller steps, so that Adam's jitter dies down.
+        trainer.update(batch, 3)
+    values = trainer.policy.value.mean(trainer.policy({"observation": torch.tensor([[0.0], [1.0], [2.0]])}))
+    assert values.tolist() == pytest.approx([0.81, 0.9, 1], abs=0.005)
+
+
+@pytest.mark.parametrize(("ending", "target"), [("truncated", 10), ("terminated", 1), ("both", 1)])
+def test_a_time_limit_is_not_death(ending, target):
+    config = config_of(named("Counter"), learner__gamma=0.9, game_args={"length": 1, "ending": ending})
+    spec, rows = played(config, games=1, ticks=1)
+    trainer = Trainer(config, spec)
+    trainer.policy.value.bias.data.fill_(10)
+    trainer.update(batch_of(spec, rows), 1)
+    assert trainer.policy.value.normalizer.mean.item() == pytest.approx(target)  # The only target so far.
+
+
+def test_garbage_outside_the_steps_changes_nothing():
+    config = config_of(named("Nested"))
+    spec, rows = played(config)
+    spoiled = rows.copy()
+    columns = Layout(spec).columns(spoiled)
+    for name in ("reward", "log_prob", *(leaf.name for leaf in spec.actions)):
+        columns[name][columns["kind"] != STEP] = np.nan if columns[name].dtype.kind == "f" else 10**9
+    clean, dirty = Trainer(config, spec), Trainer(config, spec)
+    for _ in range(3):
+        assert clean.update(batch_of(spec, rows), 1) == dirty.update(batch_of(spec, spoiled), 1) is not None
+    assert_same(clean, dirty)
+
+
+@pytest.mark.parametrize("game", ["CartPole-v1", "Pendulum-v1"])
+def test_batches_of_one_step_keep_the_weights_finite(game):
+    config = config_of(game, rollout__length=4)
+    spec, rows = played(config)
+    trainer = Trainer(config, spec)
+    for _ in range(20):
+        assert trainer.update(batch_of(spec, rows, steps=1), 1) is not None
+    assert all(np.isfinite(array).all() for array in trainer.checkpoint(0).tensors.values())
+
+
+def test_a_non_finite_gradient_is_skipped():
+    config = config_of(rollout__length=4)
+    spec, rows = played(config)
+    trainer, batch = Trainer(config, spec), batch_of(spec, rows)
+    batch.steps["reward"][3] = np.inf
+    assert trainer.update(batch, 1) is None
+    assert trainer.version == trainer.steps_trained == 0
+    assert all(np.isfinite(array).all() for array in trainer.checkpoint(0).tensors.values())
+
+
+@pytest.mark.parametrize("game", ["CartPole-v1", "Pendulum-v1", named("Nested"), named("Spot")])
+def test_the_ratio_is_one_under_the_weights_that_played(game):
+    config = config_of(game, precision="fp32")
+    env = make_env(config, 5)
+    trainer = Trainer(config, env.spec)
+    scramble(trainer.policy, size=0.05)
+    rows, _ = record(env, 60, actor=PolicyActor(trainer.policy, np.random.SeedSequence(0)))
+    steps = trainer.to_device(batch_of(env.spec, rows))
+    log_probs, _ = trainer.policy.judge(trainer.policy(steps.observations), steps.masks, steps.actions)
+    assert steps.log_probs.std() > 1e-4
+    assert ((log_probs - steps.log_probs).exp() - 1).abs().max() < 1e-5
+
+
+def test_reward_clip_applies_to_training():
+    config = config_of(named("Cue"), game_args={"reward": 50}, reward__clip=2)
+    spec, rows = played(config)
+    trainer = Trainer(config, spec)
+    batch = batch_of(spec, rows)
+    ppo_loss(trainer.policy, trainer.to_device(batch), config, measure=True)
+    assert trainer.policy.value.normalizer.mean.item() == pytest.approx(batch.steps["reward"].mean() / 25)
+
+
+@pytest.mark.parametrize("game", ["Pendulum-v1", named("Spot")])
+def test_ten_updates_equal_five_a_resume_and_five(game):
+    config = config_of(game, rollout__length=4)
+    spec, rows = played(config)
+    batches = [batch_of(spec, rows, steps) for steps in range(20, 30)]
+    straight, halted = Trainer(config, spec), Trainer(config, spec)
+    for number, batch in enumerate(batches):
+        if number == 5:
+            halted = Trainer(config, spec, decode(halted.checkpoint(0).encode(), "checkpoint"))
+        straight.update(batch, 7)
+        halted.update(batch, 7)
+    assert (halted.version, halted.steps_trained) == (10, 70)
+    assert_same(straight, halted)
+
+
+def test_adam_matches_torchs():
+    def model():
+        layers = torch.nn.Sequential(torch.nn.Conv2d(3, 5, 2), torch.nn.Flatten(), torch.nn.Linear(20, 1))
+        return scramble(layers).to(memory_format=torch.channels_last)
+
+    ours, theirs, inputs = (
+        model(),
+        model(),
+        torch.randn(4, 3, 3, 3, generator=torch.Generator().manual_seed(0)),
+    )
+    adam, oracle = (
+        Adam(ours, lr=0.01, max_grad_norm=0.5),
+        torch.optim.Adam(theirs.parameters(), 0.01, eps=1e-6),
+    )
+    for _ in range(10):
+        norm = adam.step(ours(inputs).square().mean())
+        oracle.zero_grad()
+        theirs(inputs).square().mean().backward()
+        assert norm == pytest.approx(
+            torch.nn.utils.clip_grad_norm_(theirs.parameters(), 0.5).item(), rel=1e-3
+        )
+        oracle.step()
+    torch.testing.assert_close(ours.state_dict(), theirs.state_dict(), atol=1e-4, rtol=0)
