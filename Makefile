@@ -13,7 +13,6 @@ $(INSTALLED): requirements.lock pyproject.toml
 	touch $@
 
 demo: install
-	rm -rf runs/demo
 	$(BIN)/sparring train Acrobot-v1 --minutes 1 --run-dir runs/demo
 	$(BIN)/sparring eval random --game Acrobot-v1
 	$(BIN)/sparring eval runs/demo

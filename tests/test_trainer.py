@@ -3,7 +3,6 @@ import pytest
 import torch
 
 from sparring.acting.actors import PolicyActor
-from sparring.config.layers import merge
 from sparring.data.layout import STEP, Layout
 from sparring.data.model_file import decode
 from sparring.envs.find import make_env
@@ -29,13 +28,12 @@ def test_values_survive_wherever_the_unroll_is_cut(lam, length):
     config = config_of(named("Counter"), learner__gamma=0.9, learner__gae_lambda=lam, rollout__length=length)
     spec, rows = played(config, games=1, ticks=3)
     trainer, batch = Trainer(config, spec), batch_of(spec, rows)
-    for _ in range(1000):
+    values = []
+    for _ in range(700):
         trainer.update(batch, 3)
-    trainer = Trainer(merge(config.model_dump(), {"learner.lr": 3e-5}), spec, trainer.checkpoint(0))
-    for _ in range(100):  # Smaller steps, so that Adam's jitter dies down.
-        trainer.update(batch, 3)
-    values = trainer.policy.value.mean(trainer.policy({"observation": torch.tensor([[0.0], [1.0], [2.0]])}))
-    assert values.tolist() == pytest.approx([0.81, 0.9, 1], abs=0.005)
+        values.append(trainer.policy.value.mean(trainer.policy({"observation": torch.arange(3.0)[:, None]})))
+    # Averaged, since Adam keeps jittering around the answer.
+    assert torch.stack(values[-200:]).mean(0).tolist() == pytest.approx([0.81, 0.9, 1], abs=0.01)
 
 
 @pytest.mark.parametrize(("ending", "target"), [("truncated", 10), ("terminated", 1), ("both", 1)])

@@ -1,5 +1,7 @@
 """Publishes the learner's weights, as often as relays can afford."""
 
+import math
+
 import safetensors.numpy
 
 from sparring.nets.policy import Policy
@@ -14,8 +16,10 @@ _HOPS_PER_INTERVAL = 40
 
 
 class Publisher:
-    def __init__(self, store: BlobStore, clock: Clock) -> None:
+    def __init__(self, store: BlobStore, clock: Clock, max_lag: int) -> None:
         self._store, self._clock = store, clock
+        # Under a tight lag limit, weights that wait their turn would cost more, in steps dropped as stale.
+        self._most_versions_behind = max(1, max_lag // 4)
         self._next_at = clock()
 
     def offer(self, policy: Policy, stamp: int) -> None:
@@ -25,6 +29,7 @@ class Publisher:
             self._next_at = self._clock() + _HOPS_PER_INTERVAL * (_HOP_S + blob.size * _HOP_S_PER_BYTE)
 
     def seconds_until_due(self, stamp: int) -> float:
-        if self._store.weights and self._store.weights.stamp == stamp:
-            return float("inf")
-        return max(0.0, self._next_at - self._clock())
+        behind = stamp - self._store.weights.stamp if self._store.weights else math.inf
+        if behind >= self._most_versions_behind:
+            return 0
+        return max(0, self._next_at - self._clock()) if behind else math.inf

@@ -49,6 +49,8 @@ class OneHotEncoder(Encoder):
         super().__init__()
         self.width = sum(leaf.sizes)
         self._name = leaf.name
+        # A mean square of 1, like standardised inputs. Fainter ones would leave all states looking alike.
+        self._height = math.sqrt(self.width / leaf.elements)
         self.register_buffer("starts", torch.tensor(leaf.starts), persistent=False)
         self.register_buffer("sizes", torch.tensor(leaf.sizes), persistent=False)
         self.register_buffer("offsets", self.sizes.cumsum(0) - self.sizes, persistent=False)
@@ -58,9 +60,8 @@ class OneHotEncoder(Encoder):
         if (outside := (indices < 0) | (indices >= self.sizes)).any():
             value = (indices + self.starts)[outside][0].item()
             raise InputError(f"{self._name} holds {value}, which is outside its space")
-        return indices.new_zeros((len(values), self.width), dtype=dtype).scatter_(
-            1, indices + self.offsets, 1
-        )
+        one_hot = indices.new_zeros((len(values), self.width), dtype=dtype)
+        return one_hot.scatter_(1, indices + self.offsets, self._height)
 
 
 class ImageEncoder(Encoder):

@@ -3,6 +3,7 @@
 import fcntl
 import json
 import os
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import IO
@@ -17,6 +18,7 @@ from sparring.runs.progress import FORMAT, Progress
 
 # What a new run would overwrite.
 _OWN_FILES = ("config.yaml", "policy.safetensors", "metrics.jsonl", "checkpoints")
+_LOCK_TRIES = 10
 
 
 class RunFolder:
@@ -50,9 +52,12 @@ class RunFolder:
             lock = self._lock_file.open("ab")
         except OSError as error:
             raise self._unwritable(error.strerror) from None
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+        for _ in range(_LOCK_TRIES):  # `is_locked` holds it for an instant, and that is no other run.
+            with suppress(BlockingIOError):
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            time.sleep(0.05)
+        else:
             lock.close()
             raise InputError(
                 f"another run is using {self.path}; stop it, or give another --run-dir"
