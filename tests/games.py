@@ -1,6 +1,8 @@
 """Small games that show one fault each. Services reach them as tests/games.py:Name."""
 
+import multiprocessing
 import os
+import random
 import time
 from pathlib import Path
 
@@ -170,3 +172,46 @@ def not_an_env():
 
 def broken():
     raise ZeroDivisionError("the factory's own fault")
+
+
+class Careless(Counter):
+    """Habits of hand-written envs that do no harm."""
+
+    def __init__(self, last=None):
+        super().__init__()
+        self.last = last
+
+    def step(self, action):
+        count, reward, terminated, *rest = super().step(action)
+        if terminated:
+            return self.last and np.float32([self.last]), np.array([reward]), terminated, *rest
+        return count + np.random.random() + random.random(), reward, terminated, *rest
+
+
+class OldStep(Counter):
+    def step(self, action):
+        return self.count, 0, False, {}
+
+
+class OldReset(Counter):
+    def reset(self, *, seed=None, options=None):
+        return self.count
+
+
+class Simulator(Counter):
+    """Moves to another folder, and keeps a subprocess."""
+
+    def __init__(self, method):
+        super().__init__()
+        os.chdir(Path(__file__).parent)
+        self.process = multiprocessing.get_context(method).Process(target=never_made)
+        self.process.start()
+
+    def close(self):
+        assert self.process.is_alive()
+        self.process.terminate()
+        self.process.join()
+
+
+def never_made():
+    time.sleep(3600)

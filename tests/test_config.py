@@ -117,19 +117,28 @@ def test_resume_keeps_settings_and_replaces_the_budget():
     assert (config.learner.lr, config.budget.steps, config.budget.minutes) == (0.5, 9, None)
 
 
-def test_a_loose_game_may_move():
-    assert (
-        resume(merge({"game": "/old/game.py:make"}), {"game": "/new/game.py:make"}).game
-        == "/new/game.py:make"
+def test_a_loose_game_may_move_but_a_namesake_is_another_game(tmp_path):
+    for name, code in (("old", "same"), ("copy", "same"), ("other", "different")):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "game.py").write_text(code)
+    gone, old, copy, other = (
+        {"game": f"{tmp_path / name}/game.py:make"} for name in ("gone", "old", "copy", "other")
     )
+    assert resume(merge(gone), copy).game == resume(merge(old), copy).game == copy["game"]
+    with pytest.raises(InputError, match="cannot change"):
+        resume(merge(old), other)
+
+
+def test_a_leading_zero_is_not_octal():
+    assert from_arguments("seed=010").seed == 10
 
 
 @pytest.mark.parametrize(
     ("game", "name"),
     [
         ("ALE/Pong-v5", "ALE-Pong-v5"),
-        ("a/b/my.py:make", "my-make"),
-        ("../x/fast.yaml", "fast"),
+        ("./a/my.py:make", "a-my-make"),
+        ("b/fast.yaml", "b-fast"),
         ("a.b:make", "a.b-make"),
     ],
 )

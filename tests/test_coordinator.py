@@ -22,7 +22,7 @@ class Cluster:
         run = open_run(
             self.folder, {"game": "CartPole-v1", **{k.replace("__", "."): v for k, v in given.items()}}
         )
-        self.core = Coordinator(run, BlobStore(), retry_failed=False, clock=lambda: self.now)
+        self.core = Coordinator(run, BlobStore(), new_launch=False, clock=lambda: self.now)
 
     def join(self, role, name):
         self.reports[name] = Report(id=name, role=role, address=f"{name}:1")

@@ -15,7 +15,7 @@ def advantages(unrolls, gamma, lam):
     rewards, values = torch.tensor([step for steps, _, _ in unrolls for step in steps], dtype=torch.float64).T
     ends = torch.tensor([i == len(steps) - 1 for steps, _, _ in unrolls for i in range(len(steps))])
     terminated = ends & torch.tensor([done for steps, _, done in unrolls for _ in steps])
-    bootstraps = torch.tensor([after for _, after, _ in unrolls], dtype=torch.float64)
+    bootstraps = torch.tensor([after for _, after, done in unrolls if not done], dtype=torch.float64)
     following = next_values(values, bootstraps, ends, terminated)
     return gae(
         rewards, values, following, ends, gamma, lam, max(len(steps) for steps, _, _ in unrolls)

@@ -126,6 +126,7 @@ def test_tiles_compute_an_8x8_convolution_with_stride_4(generator, dtype, channe
 
 def test_one_hot():
     encoder = encoder_for(spaces.MultiDiscrete([2, 3], start=[1, -1]))
-    assert encoder(torch.tensor([[2, -1]]), torch.float32).tolist() == [[0, 1, 1, 0, 0]]
+    squares = encoder(torch.tensor([[2, -1]]), torch.float32)[0].square()
+    assert squares.tolist() == pytest.approx([0, 2.5, 2.5, 0, 0])  # A mean of 1.
     with pytest.raises(InputError, match="observation holds 3, which is outside"):
         encoder(torch.tensor([[3, -1]]), torch.float32)

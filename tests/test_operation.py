@@ -258,14 +258,42 @@ def test_eval_json_is_alone_on_standard_output(launcher):
     assert (result["episodes"], result["return_mean"], result["length_mean"]) == (7, 1, 3)
 
 
-def test_train_works_from_a_script_with_no_main_guard(tmp_path):
-    (tmp_path / "my_game.py").write_text("import gymnasium\ndef make(): return gymnasium.make('CartPole-v1')")
+@pytest.mark.parametrize("game", ["script.py:make", "script:make"])
+def test_a_script_with_no_main_guard_trains_its_own_game(tmp_path, game):
     (script := tmp_path / "script.py").write_text(
-        "import sparring\n"
-        "run = sparring.train('my_game:make', steps=2048, settings={'learner.lr': 3e-5}, quiet=True)\n"
+        "import gymnasium, os, sparring\n"
+        "def make(): return gymnasium.make('CartPole-v1')\n"
+        # Bounds the spawning of runs, should it ever come back.
+        "os.environ['DEPTH'] = depth = os.environ.get('DEPTH', '') + '.'\n"
+        "assert len(depth) < 3\n"
+        f"run = sparring.train({game!r}, steps=2048, settings={{'learner.lr': 3e-5}}, quiet=True)\n"
         "print(run.state, sparring.load(run).config.learner.lr)"
     )
     result = subprocess.run(
         [sys.executable, script], cwd=tmp_path, capture_output=True, text=True, timeout=90
     )
-    assert (result.stdout, result.stderr) == ("finished 3e-05\n", "")
+    assert result.stdout.endswith("finished 3e-05\n") and result.stderr == ""
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_a_game_may_have_subprocesses_and_change_directory(launcher, tmp_path, shm, method):
+    settings = [f"game_args.method={method}", "rollout.envs=2", "--servers", 1, "--steps", 1024]
+    launcher.start("train", named("Simulator"), *settings, "--run-dir", "run").wait()
+    assert_balanced(metrics(tmp_path / "run")[-1])
+    assert_no_litter(launcher, shm)
+
+
+def test_a_game_that_is_never_made_is_reported_and_can_be_stopped(launcher, shm):
+    command = launcher.start("train", named("never_made"))
+    wait_until(lambda: "waiting for the coordinator to make the game" in command.out)
+    command.process.terminate()
+    command.wait(1)
+    assert_no_litter(launcher, shm)
+
+
+def test_a_second_ctrl_c_breaks_out_of_a_hung_serial_game(launcher, tmp_path):
+    settings = ["game_args.kind=hang", f"game_args.marker={tmp_path / 'hung'}"]
+    command = launcher.start("train", named("Trouble"), *settings, "--serial", "--run-dir", "run")
+    wait_until((tmp_path / "hung").exists)
+    wait_until(lambda: command.process.send_signal(signal.SIGINT) or "time.sleep(3600)" in command.err)
+    command.process.wait(30)

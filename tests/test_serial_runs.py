@@ -219,3 +219,49 @@ def test_a_cuda_learner_learns_and_resumes_on_the_cpu(tmp_path, game):
     run = train(tmp_path, named(game), 20_000, learner__device="cuda")
     assert sparring.evaluate(run, 20, greedy=True)["return_mean"] == 1
     assert train(tmp_path, named(game), 20_480).steps_trained == 20_480
+
+
+@pytest.mark.parametrize("last", [None, "nan"])
+def test_a_careless_game_keeps_its_rewards_and_repeats(tmp_path, last):
+    runs = [train(tmp_path / name, named("Careless"), game_args={"last": last}) for name in "ab"]
+    assert list(runs[0].status["dropped_by_reason"]) == ["shutdown"]
+    first, second = (sparring.load(run).value([3]) for run in runs)
+    assert first == second == pytest.approx(1, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("game", "message"),
+    [
+        (named("OldStep"), "step must return"),
+        (named("OldReset"), "reset must return"),
+        (named("Trouble"), "missing a required argument: 'kind'"),
+        ("HalfCheetah-v3", "cannot run"),
+    ],
+    ids=range(4),
+)
+def test_a_games_broken_convention_is_named(tmp_path, game, message):
+    with pytest.raises(sparring.InputError, match=message):
+        train(tmp_path, game)
+
+
+def test_a_setting_that_only_a_worker_can_refuse_is_not_kept(tmp_path):
+    for steps in (128, 256):  # In a new run, then on resume.
+        before = snapshot(tmp_path / "checkpoints")
+        with pytest.raises(sparring.InputError, match="cuda:99"):
+            train(tmp_path, steps=steps, learner__device="cuda:99")
+        assert snapshot(tmp_path / "checkpoints") == before
+        assert sparring.status(tmp_path)["state"] == ("finished" if before else "failed")
+        run = sparring.train(
+            "CartPole-v1", run_dir=tmp_path, steps=steps, settings={"learner.batch": 128}, serial=True
+        )
+        assert run.steps_trained == steps
+    assert run.status["notices"] == ["resumed at 128 steps, with budget.steps=256"]
+    assert "steps: 256" in (tmp_path / "config.yaml").read_text()
+
+
+def test_a_damaged_policy_file_is_rewritten_from_the_checkpoint(tmp_path):
+    train(tmp_path, steps=128)
+    flip_a_bit(tmp_path / "policy.safetensors")
+    policy = sparring.load(train(tmp_path, steps=128))
+    with pytest.raises(sparring.InputError, match="observation holds NaN"):
+        policy.act([0, np.nan, 0, 0])

@@ -156,7 +156,7 @@ def test_a_batch_may_end_inside_an_unroll():
     assert batch.steps["observation"].ravel().tolist() == [0, 1, 2, 0, 1]
     assert batch.ends.tolist() == [False, False, True, False, True]
     assert batch.terminated.tolist() == [False, False, True, False, False]
-    assert batch.following["observation"].ravel().tolist() == [3, 2]
+    assert batch.following["observation"].ravel().tolist() == [2]
 
 
 class Turns(BatchEnv):

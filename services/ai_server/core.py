@@ -1,6 +1,7 @@
 """The AI server's core: many games, one batched forward pass a step."""
 
 import logging
+import random
 import time
 
 import numpy as np
@@ -10,7 +11,7 @@ from sparring.acting.actors import PolicyActor
 from sparring.acting.play import Endings, Play
 from sparring.acting.recorder import Recorder
 from sparring.data.layout import Rows, version_of
-from sparring.envs.find import make_env
+from sparring.envs.find import find_game, make_env
 from sparring.errors import InputError
 from sparring.nets.hardware import CPU, choose_dtype
 from sparring.nets.policy import Policy
@@ -34,11 +35,14 @@ class AiServer(SendingCore):
         self._loaded: Blob | None = None
         self._warn_at = 0.0
 
+        # No two jobs share a serial, so no two servers, and no restart, share a random stream.
+        env_seeds, actor_seeds, global_seeds = np.random.SeedSequence((self.config.seed, job.serial)).spawn(3)
+        find_game(self.config.game)  # Importing it may seed the global generators, alike on every server.
+        np.random.seed(global_seed := int(global_seeds.generate_state(1)[0]))
+        random.seed(global_seed)
         self._env = make_env(self.config, job.envs)
         if difference := self.spec.difference(self._env.spec):
             raise InputError(f"{self.config.game} is not the game that this run trains: {difference}")
-        # No two jobs share a serial, so no two servers, and no restart, share a random stream.
-        env_seeds, actor_seeds = np.random.SeedSequence((self.config.seed, job.serial)).spawn(2)
         self._env.reset(env_seeds)
         self._policy = Policy(self.spec, self.config.net)
         self._policy.freeze_in(choose_dtype(self.config.precision, self._policy, CPU))

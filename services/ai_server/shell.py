@@ -12,11 +12,11 @@ from sparring.transport.background import background
 from sparring.transport.blob_service import BlobService, Downloader, DownloadError
 from sparring.transport.blobs import BlobStore
 from sparring.transport.sender import Sender
+from sparring.transport.watchdog import Watchdog
 from sparring.transport.wire.blobs_pb2_grpc import add_BlobsServicer_to_server
 from sparring.transport.worker import Worker
 
 from .core import AiServer
-from .watchdog import Watchdog
 
 log = logging.getLogger(__name__)
 _RETRY_S = 0.05

@@ -7,6 +7,7 @@ from typing import Any
 
 from sparring.data.flow import plan_flow
 from sparring.data.layout import Layout
+from sparring.data.model_file import decode
 from sparring.runs import checkpoints
 from sparring.runs.metrics_log import MetricsLog
 from sparring.runs.progress import State
@@ -38,11 +39,15 @@ class Coordinator:
         self,
         run: OpenRun,
         store: BlobStore,
-        retry_failed: bool,
+        new_launch: bool,
         alone: bool = False,
         clock: Clock = time.monotonic,
     ) -> None:
-        """`alone`: the members live in this process, so none is left from before and none can fall silent."""
+        """
+        Args:
+            new_launch: `train` has just been run, so no member is left from before, and a failure is retried.
+            alone: the members live in this process, so none can fall silent.
+        """
         self._alone = alone
         self.config, self.progress = run.config, run.progress
         self._folder, self._store, self._clock = run.folder, store, clock
@@ -66,10 +71,15 @@ class Coordinator:
         self._checkpoint_request = 0
         self._outcome = State.STOPPED
         # After a crash the members may still be at work: hear from them before replacing anyone.
-        self._adopting = not self.progress.state.ended and not alone
+        self._adopting = not self.progress.state.ended and not new_launch
         if not self._adopting:
             self._roll_back()
-        stays_failed = self.progress.state is State.FAILED and not (retry_failed or run.settings_changed)
+        if self._saved:
+            changed = f", with {' '.join(run.changes)}" if run.changes else ""
+            self._notices.append(f"resumed at {self.progress.steps_trained:,} steps{changed}")
+        # The state to put back if the changed settings fail before they have trained anything.
+        self._before_changes = (self.progress.state, self.progress.failure) if run.changes else None
+        stays_failed = self.progress.state is State.FAILED and not (new_launch or run.changes)
         self._version_at_start = self.progress.version
         out_of_steps = self.progress.steps_trained >= (self.config.budget.steps or math.inf)
         if (out_of_steps or self._out_of_time()) and not self._adopting:
@@ -81,7 +91,10 @@ class Coordinator:
     def heartbeat(self, report: Report) -> Assignment:
         now, progress = self._clock(), self.progress
         entry = self._roster.hear(report, now)
-        self._figures.add_episodes(self._ledger.enter(report))
+        self._figures.add_episodes(growth := self._ledger.enter(report))
+        if self._before_changes and growth.get("versions") and self._jobs.has_our_settings(report.job):
+            self._folder.write_config(self.config)
+            self._before_changes = None
         if report.role == Role.LEARNER:
             self._hear_learner(entry)
         if not report.leaving and self._jobs.review(entry, self._saved_name()):
@@ -139,14 +152,17 @@ class Coordinator:
             return learner.report.address, learner.report.checkpoint
         return None
 
-    def commit(self, checkpoint: Blob) -> None:
-        self._handled_checkpoint = checkpoint.name
+    def commit(self, blob: Blob) -> None:
+        self._handled_checkpoint = blob.name
+        checkpoint = decode(data := blob.data(), "the learner's checkpoint")
+        if checkpoint.header.version <= self._saved_version():
+            return  # Nothing new, and it would push an older one out.
         try:
-            self._saved = checkpoints.commit(self._folder, checkpoint.data(), self.config.checkpoint.keep)
+            checkpoints.commit(self._folder, checkpoint, data, self.config.checkpoint.keep)
         except OSError as error:
             self.stop(State.FAILED, f"cannot write a checkpoint in {self._folder.path}: {error.strerror}")
             return
-        self._store.checkpoint, self.progress.has_checkpoint = checkpoint, True
+        self._saved, self._store.checkpoint, self.progress.has_checkpoint = checkpoint.header, blob, True
 
     def notices(self) -> list[str]:
         notices = [*self._notices, self._roster.seat_notice()]
@@ -166,6 +182,8 @@ class Coordinator:
         }
 
     def close(self) -> None:
+        if self._before_changes and self._before_changes[0].ended and self.progress.state is State.FAILED:
+            self.progress.state, self.progress.failure = self._before_changes
         self._folder.write_progress(self.progress)
         self._log.close()
         self._folder.close()
@@ -185,7 +203,7 @@ class Coordinator:
             and report.job.run_id == progress.run_id
         ):
             progress.version, progress.steps_trained = report.version, report.steps_trained
-            if report.budget_spent and entry.job and report.job.config_json == self.config.model_dump_json():
+            if report.budget_spent and entry.job and self._jobs.has_our_settings(report.job):
                 self.stop(State.FINISHED)
             if progress.state is State.RUNNING and self._advance_time() - self._line_at >= _LINE_S:
                 self._write_line()
@@ -193,6 +211,8 @@ class Coordinator:
     def _end_when_quiet(self, now: float) -> None:
         busy = [entry for entry in self._roster.entries.values() if entry.busy]
         patience = _LEARNER_STOP_S if self._learner() in busy else _WORKERS_STOP_S
+        if self._outcome is State.FINISHED:  # Nobody is waiting at a Ctrl-C, so a slow game may end its step.
+            patience = max(patience, self.config.rollout.step_timeout_s)
         if self._adopting or (busy and now - self._stop_at < patience):
             return
         progress = self.progress
@@ -225,7 +245,10 @@ class Coordinator:
         return self.progress.elapsed_s >= 60 * (self.config.budget.minutes or math.inf)
 
     def _has_unsaved_versions(self) -> bool:
-        return self.progress.version > (self._saved.version if self._saved else 0)
+        return self.progress.version > self._saved_version()
+
+    def _saved_version(self) -> int:
+        return self._saved.version if self._saved else 0
 
     def _roll_back(self) -> None:
         self._ledger.roll_back(*((self._saved.version, self._saved.steps_trained) if self._saved else (0, 0)))

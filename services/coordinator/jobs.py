@@ -17,7 +17,7 @@ class Jobs:
         """Withdraws a job that no longer fits, and gives a new one once that is wound up (then: True)."""
         envs = self._roster.envs_for(entry) if entry.report.role == Role.AI_SERVER else 0
         needed = self._progress.state is State.RUNNING and self._is_needed(entry, envs)
-        if entry.job and not (needed and self._fits(entry.job, envs)):
+        if entry.job and not (needed and self.has_our_settings(entry.job) and entry.job.envs == envs):
             entry.job = None
         if entry.busy or not needed:
             return False
@@ -35,10 +35,10 @@ class Jobs:
                 entry.job.seconds_left = 60 * minutes - self._progress.elapsed_s
         return True
 
+    def has_our_settings(self, job: Job) -> bool:
+        return (job.run_id, job.config_json) == (self._progress.run_id, self._config_json)
+
     def _is_needed(self, entry: Entry, envs: int) -> bool:
         if entry.report.role == Role.LEARNER:
             return entry.report.id == self._progress.learner_id  # Any others stand by.
         return entry.report.role != Role.AI_SERVER or envs > 0
-
-    def _fits(self, job: Job, envs: int) -> bool:
-        return (job.run_id, job.config_json, job.envs) == (self._progress.run_id, self._config_json, envs)

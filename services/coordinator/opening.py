@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sparring.config.layers import merge, resume
+from sparring.config.layers import changes, merge, resume
 from sparring.config.schema import Config
 from sparring.data.flow import plan_flow
 from sparring.data.layout import Layout
+from sparring.data.spec import GameSpec
 from sparring.envs.presets import probe
 from sparring.errors import InputError
 from sparring.runs import checkpoints
@@ -22,42 +23,50 @@ class OpenRun:
     config: Config
     progress: Progress
     checkpoint: checkpoints.Found
-    settings_changed: bool
+    # Settings that differ from the folder's, as KEY=VALUE. Only a worker can tell that some are wrong (a
+    # missing GPU, a ring too large), so they are saved once a version has been trained under them.
+    changes: list[str]
 
 
 def open_run(path: Path, given: Mapping[str, Any]) -> OpenRun:
-    folder = RunFolder(path)
+    folder = RunFolder(path.absolute())  # The game's code may change the working directory.
     try:
-        run = _resume(folder, given) if folder.holds_run() else _start(folder, given)
-        folder.begin(run.config, run.progress)
-        for damaged in run.checkpoint.damaged:
-            checkpoints.set_aside(damaged)
+        # A wrong game or setting should leave no folder behind, so a new run is checked before it has one.
+        checked = None if folder.holds_run() else _check_new(given)
+        folder.lock()
+        if folder.holds_run():
+            progress = folder.read_progress()
+            found = checkpoints.find_newest(folder, expected=progress.has_checkpoint)
+            # One that ended before it trained has nothing to keep, least of all the settings it failed on.
+            if found.header or not progress.state.ended:
+                return _resume(folder, given, progress, found)
+        config, spec = checked or _check_new(given)
+        folder.create(config, progress := Progress(spec=spec))
+        return OpenRun(folder, config, progress, checkpoints.Found(None, None, {}), [])
     except BaseException:
         folder.close()
         raise
-    return run
 
 
-def _start(folder: RunFolder, given: Mapping[str, Any]) -> OpenRun:
+def _check_new(given: Mapping[str, Any]) -> tuple[Config, GameSpec]:
     spec, preset = probe(merge(given))
     config = merge(preset, given)
     plan_flow(config, Layout(spec))
-    folder.lock()
-    if folder.holds_run():  # Another coordinator came and went while the game was being made.
-        return _resume(folder, given)
-    return OpenRun(folder, config, Progress(spec=spec), checkpoints.Found(None, None, {}), False)
+    return config, spec
 
 
-def _resume(folder: RunFolder, given: Mapping[str, Any]) -> OpenRun:
-    folder.lock()
-    progress, saved = folder.read_progress(), folder.read_config()
-    found = checkpoints.find_newest(folder, expected=progress.has_checkpoint)
-    config = resume(saved, given)
+def _resume(
+    folder: RunFolder, given: Mapping[str, Any], progress: Progress, found: checkpoints.Found
+) -> OpenRun:
+    config = resume(saved := folder.read_config(), given)
     if found.header:
         resume(found.header.config, config.model_dump())  # config.yaml may have been edited by hand.
     if difference := progress.spec.difference(probe(config)[0]):
         raise InputError(
-            f"the game's spaces have changed: {difference}; give another --run-dir to start a new run"
+            f"the game's spaces have changed: {difference}; give another --run-dir for a new run"
         )
     plan_flow(config, Layout(progress.spec))
-    return OpenRun(folder, config, progress, found, config != saved)
+    with folder.writing():
+        folder.make_subfolders()
+        checkpoints.repair(folder, found)
+    return OpenRun(folder, config, progress, found, changes(saved, config))

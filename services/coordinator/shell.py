@@ -13,6 +13,7 @@ from typing import Any
 
 import grpc
 
+from sparring.config.layers import merge
 from sparring.runs.metrics_log import numbers
 from sparring.runs.progress import State
 from sparring.transport.blob_service import BlobService, Downloader, DownloadError
@@ -21,6 +22,7 @@ from sparring.transport.meter import Meter
 from sparring.transport.process import ServeOptions, StopFlag, service_process
 from sparring.transport.prometheus import serve_metrics
 from sparring.transport.rpc import Server, join_address
+from sparring.transport.watchdog import Watchdog
 from sparring.transport.wire.blobs_pb2_grpc import add_BlobsServicer_to_server
 from sparring.transport.wire.coordinator_pb2 import Assignment, Report, Status, StatusRequest, StopRequest
 from sparring.transport.wire.coordinator_pb2_grpc import (
@@ -97,12 +99,13 @@ class Shell(CoordinatorServicer):
 
 def serve(run_dir: Path, given: Mapping[str, Any], options: ServeOptions) -> None:
     with service_process(options) as stop:
+        # The game is made once, before gRPC starts, in case it forks.
+        with closing(Watchdog(merge(given).rollout.step_timeout_s)):
+            run = open_run(run_dir, given)
         server, meter = Server(options.listen or DEFAULT_LISTEN, options.token), Meter()
         blobs = BlobService(meter)
-        run = open_run(run_dir, given)
-        with closing(
-            Coordinator(run, blobs.open(run.progress.run_id), retry_failed=options.supervised)
-        ) as core:
+        new_launch = options.supervised and not options.restarted
+        with closing(Coordinator(run, blobs.open(run.progress.run_id), new_launch)) as core:
             shell = Shell(core, meter, options.token)
             port = serve_metrics(server.host, options.metrics_port, meter.totals, lambda: _gauges(core))
             shell.identity |= {

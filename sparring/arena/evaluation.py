@@ -18,6 +18,7 @@ from sparring.config.schema import Config
 from sparring.data.layout import Array
 from sparring.envs.batch_env import BatchEnv
 from sparring.envs.find import make_env, names_code
+from sparring.envs.importing import end_game_import
 from sparring.envs.presets import probe
 from sparring.errors import InputError
 
@@ -36,6 +37,7 @@ def evaluate(
     seed: int = 0,
 ) -> dict[str, Any]:
     """Plays a run folder, a policy file or "random", and returns what `sparring eval --json` prints."""
+    end_game_import()
     if episodes < 1 or seed < 0:
         raise InputError("episodes must be at least 1, and the seed at least 0")
     trained = None if player == "random" else load(player)
@@ -89,7 +91,7 @@ def _choose_game(
 ) -> Config:
     if game is not None:
         given = given_settings(game, settings)
-        same = trained and trained.config.game == given["game"]
+        same = trained and Path(trained.config.game).name == Path(given["game"]).name
         return merge(trained.config.model_dump() if trained and same else probe(merge(given))[1], given)
     if trained is None:
         raise InputError("say which game `random` should play, with --game")

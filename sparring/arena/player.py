@@ -49,7 +49,11 @@ class Player:
         return self.network.value.mean(self.network(as_tensors(self._observations(observation)))).item()
 
     def _observations(self, observation: Any) -> dict[str, Array]:
-        return {leaf.name: pick_checked(observation, leaf)[None] for leaf in self.spec.observations}
+        arrays = {leaf.name: pick_checked(observation, leaf)[None] for leaf in self.spec.observations}
+        for name, array in arrays.items():
+            if array.dtype.kind == "f" and np.isnan(array).any():
+                raise InputError(f"{name} holds NaN")
+        return arrays
 
     def _masks(self, mask: Any) -> dict[str, Array]:
         if mask is None:

@@ -24,5 +24,7 @@ def main() -> None:
     try:
         app(prog_name="sparring")
     except (InputError, RunError) as error:
-        print(f"{MESSAGE_PREFIX}{error}", file=sys.stderr)
+        # Wrong input is one line, even if it quotes an array; a failure may end in a traceback.
+        message = " ".join(str(error).split()) if isinstance(error, InputError) else error
+        print(f"{MESSAGE_PREFIX}{message}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)

@@ -1,4 +1,5 @@
 import logging
+import os
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Literal
@@ -38,14 +39,17 @@ def command(
         int, Option(min=0, max=65535, metavar="PORT", help="For Prometheus; 0 takes a free one.")
     ] = 0,
     supervised: Annotated[bool, Option("--supervised", hidden=True)] = False,
+    restarted: Annotated[bool, Option("--restarted", hidden=True)] = False,
 ) -> None:
     """Run one service. All of a run's services need the same SPARRING_TOKEN."""
+    # A game may fork, but its children never use gRPC, whose handlers would stall the fork.
+    os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
     from sparring.transport.process import ServeOptions
     from sparring.transport.rpc import environment_token
 
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("sparring").setLevel(logging.INFO)
-    options = ServeOptions(listen, metrics_port, environment_token(), supervised)
+    options = ServeOptions(listen, metrics_port, environment_token(), supervised, restarted)
     if role == "coordinator":
         if game is None or run_dir is None or coordinator:
             raise InputError("usage: sparring serve coordinator GAME [KEY=VALUE]... --run-dir DIR")

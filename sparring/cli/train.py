@@ -32,7 +32,7 @@ def command(
     with catch_stop_signals() as stop:
         from sparring.config.shorthands import with_shorthands
         from sparring.config.sources import parse_arguments
-        from sparring.launch.training import train_until
+        from sparring.launch.training import default_run_dir, train_until
 
         overrides = with_shorthands(
             parse_arguments(settings or []),
@@ -48,4 +48,4 @@ def command(
     with suppress(OSError):
         print(f"The run has {run.state} after {run.steps_trained:,} steps. {go_on}.")
         if run.steps_trained:
-            print(f"To play it: sparring eval {shlex.quote(str(run.dir))}")
+            print(f"To play it: sparring eval {shlex.quote(str(run_dir or default_run_dir(game)))}")

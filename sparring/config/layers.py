@@ -3,11 +3,13 @@
 import copy
 import difflib
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
 from sparring.config.schema import FIELDS, FIXED_KEYS, GROUPS, Config
+from sparring.config.sources import to_arguments
 from sparring.errors import InputError
 
 
@@ -54,17 +56,15 @@ def merge(*layers: Mapping[str, Any]) -> Config:
 
 def resume(saved: Config, given: Mapping[str, Any]) -> Config:
     """The settings for going on with a run: `given` over `saved`."""
-    before, changes = flatten(saved.model_dump()), flatten(given)
+    before, asked = flatten(saved.model_dump()), flatten(given)
     # A spent time budget would otherwise end at once a run that was just given more steps.
     new_budget = (
-        {"budget.steps": None, "budget.minutes": None}
-        if any(k.startswith("budget.") for k in changes)
-        else {}
+        {"budget.steps": None, "budget.minutes": None} if any(k.startswith("budget.") for k in asked) else {}
     )
-    config = merge(before, new_budget, changes)
+    config = merge(before, new_budget, asked)
     after = flatten(config.model_dump())
     for key in FIXED_KEYS:
-        if _identity(key, before[key]) != _identity(key, after[key]):
+        if before[key] != after[key] and not (key == "game" and _has_moved(before[key], after[key])):
             raise InputError(
                 f"{key} is {before[key]} in this run and cannot change to {after[key]}; "
                 "give another --run-dir to start a new run"
@@ -72,6 +72,16 @@ def resume(saved: Config, given: Mapping[str, Any]) -> Config:
     return config
 
 
-def _identity(key: str, value: Any) -> Any:
-    """A game in a loose file stays the same game when its folder moves."""
-    return value.rpartition("/")[2] if key == "game" and ".py:" in value else value
+def changes(before: Config, after: Config) -> list[str]:
+    old = flatten(before.model_dump())
+    return to_arguments(
+        {key: value for key, value in flatten(after.model_dump()).items() if old.get(key) != value}
+    )
+
+
+def _has_moved(old_game: str, new_game: str) -> bool:
+    """A game in a loose file is the same game after its folder is moved or copied."""
+    if ".py:" not in old_game or Path(old_game).name != Path(new_game).name:
+        return False
+    old, new = (Path(game.rpartition(":")[0]) for game in (old_game, new_game))
+    return not (old.is_file() and new.is_file()) or old.read_bytes() == new.read_bytes()

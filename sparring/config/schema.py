@@ -50,7 +50,7 @@ class Rollout(Group):
         60,
         gt=0,
         le=86_400,
-        description="An AI server whose games take longer over one step logs its stack and exits. "
+        description="An AI server whose games together take longer over one step logs its stack and exits. "
         "Making the games may take ten times as long.",
     )
 
@@ -64,7 +64,7 @@ class Net(Group):
 
 class Learner(Group):
     lr: Float = Field(1e-3, ge=0, le=1, description="Adam's learning rate.")
-    batch: Int = Field(1024, ge=1, le=1 << 24, description="Steps in one version (one optimiser step).")
+    batch: Int = Field(512, ge=1, le=1 << 24, description="Steps in one version (one optimiser step).")
     gamma: Float = Field(0.99, ge=0, le=1, description="Discount per step.")
     gae_lambda: Float = Field(0.95, ge=0, le=1, description="GAE's λ: lower trusts the value head more.")
     clip: Float = Field(
@@ -74,7 +74,7 @@ class Learner(Group):
         3.0, gt=1, description="The ratio above which a step with negative advantage gives no gradient."
     )
     entropy: Float = Field(0.01, ge=0, description="Weight of the entropy bonus.")
-    value_weight: Float = Field(0.5, ge=0, description="Weight of the value loss, on standardised returns.")
+    value_weight: Float = Field(1.0, ge=0, description="Weight of the value loss, on standardised returns.")
     max_grad_norm: Float = Field(1.0, gt=0, description="Longer gradients are scaled down to this norm.")
     device: str = Field(
         "auto",

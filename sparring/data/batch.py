@@ -13,7 +13,7 @@ class Batch:
     steps: Array  # [B] rows, indexed by column name.
     ends: Array  # [B] bool: the last step of its unroll within this batch.
     terminated: Array  # [B] bool.
-    following: Array  # [ends.sum()] the row after each end. Only its observation means anything.
+    following: Array  # [U] the row after each end that is no termination, for its observation.
 
 
 def gather(layout: Layout, pieces: Sequence[tuple[Rows, Array]]) -> Batch:
@@ -29,7 +29,7 @@ def gather(layout: Layout, pieces: Sequence[tuple[Rows, Array]]) -> Batch:
         next_kind = layout.columns(rows)["kind"][indices + 1]
         next_kind[-1] = max(next_kind[-1], BOOTSTRAP)
         next_kinds.append(next_kind)
-        following.append(rows.take(indices[next_kind != STEP] + 1))
+        following.append(rows.take(indices[next_kind == BOOTSTRAP] + 1))
     kinds = np.concatenate(next_kinds)
     return Batch(
         layout.columns(steps), kinds != STEP, kinds == TERMINAL, layout.columns(np.concatenate(following))

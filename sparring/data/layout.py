@@ -76,8 +76,10 @@ class Layout:
         for name in self._float_columns:
             sound = np.abs(columns[name]) < np.float32(MAX_MAGNITUDE)
             if not sound.all():
-                spoiled |= ~sound.reshape(len(rows), -1).all(axis=1)
-                culprit = name
+                # What a game shows after it has terminated is never used, and may be anything.
+                unsound = ~sound.reshape(len(rows), -1).all(axis=1) & (columns["kind"] != TERMINAL)
+                spoiled |= unsound
+                culprit = name if unsound.any() else culprit
         if culprit is None:
             return rows, None
         closes = columns["kind"] != STEP

@@ -9,6 +9,7 @@ import numpy as np
 from sparring.data.layout import Array
 from sparring.envs.batch_env import BatchEnv
 from sparring.envs.spaces import describe, one_by_one, pick, pick_checked
+from sparring.errors import InputError
 
 
 class GymnasiumList(BatchEnv):
@@ -21,24 +22,37 @@ class GymnasiumList(BatchEnv):
     def reset(self, seeds: np.random.SeedSequence) -> None:
         # 32 bits, since many envs hand the seed on to libraries that take no more.
         for game, seed in enumerate(seeds.generate_state(self.games).tolist()):
-            observation, _ = self._envs[game].reset(seed=seed)
+            result = self._envs[game].reset(seed=seed)
+            if not (isinstance(result, tuple) and len(result) == 2 and isinstance(result[1], dict)):
+                raise InputError("the game's reset must return (observation, info)")
             for leaf in self.spec.observations:
-                self.observations[leaf.name][game, 0] = pick_checked(observation, leaf)
+                self.observations[leaf.name][game, 0] = pick_checked(result[0], leaf)
 
     def step(self, actions: Mapping[str, Array]) -> None:
-        leaves, write, rewards = self.spec.actions, self._write, []
+        leaves, write = self.spec.actions, self._write
+        rewards: list[Any] = []
         self.terminated.fill(False)
         self.truncated.fill(False)
         each_action = one_by_one(leaves, [actions[leaf.name][:, 0] for leaf in leaves])
         for game, (env, action) in enumerate(zip(self._envs, each_action, strict=True)):
-            observation, reward, terminated, truncated, _ = env.step(action)
+            result = env.step(action)
+            try:
+                observation, reward, terminated, truncated, _ = result
+            except (TypeError, ValueError):
+                raise InputError(
+                    "the game's step must return (observation, reward, terminated, truncated, info)"
+                ) from None
             rewards.append(reward)
             if terminated or truncated:
                 self.terminated[game], self.truncated[game] = terminated, truncated
-                self._write_final(game, observation)  # Before the reset, which may reuse the array.
+                if observation is not None:
+                    self._write_final(game, observation)  # Before the reset, which may reuse the array.
                 observation, _ = env.reset()
             write(game, observation)
-        self.rewards[:] = np.array(rewards).reshape(self.rewards.shape)
+        try:
+            self.rewards[:, 0, 0] = rewards
+        except ValueError:  # Some are arrays of one element, as a continuous action's cost often is.
+            self.rewards[:, 0, 0] = np.hstack(rewards)
 
     def close(self) -> None:
         for env in self._envs:

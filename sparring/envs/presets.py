@@ -17,7 +17,7 @@ WIDE_INPUT = 16
 PRESETS: dict[str, dict[str, Any]] = {
     "wide observations": {"net.hidden": [256, 256], "learner.lr": 5e-4},
     "continuous actions": {"learner.entropy": 0.0},
-    "native vector env": {"rollout.envs": 512},
+    "native vector env": {"rollout.envs": 512, "learner.batch": 1024},
     "images": {
         "net.hidden": [512],
         "net.activation": "relu",

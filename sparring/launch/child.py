@@ -53,18 +53,17 @@ class Child:
     def __init__(self, name: str, arguments: Sequence[str], environment: Mapping[str, str]) -> None:
         self.name = name
         self.output = Output()
-        # -P: a file in the working directory must not stand in for one of Python's own modules.
-        self._command = [sys.executable, "-P", "-m", "sparring", "serve", "--supervised", *arguments]
-        self._environment = environment
+        self._arguments, self._environment = arguments, environment
         self.start()
 
-    def start(self) -> None:
+    def start(self, *flags: str) -> None:
         self.output.lines.clear()
         self.started_at = time.monotonic()
         # Its own session keeps the terminal's Ctrl-C away, so that the launcher can stop the run in order.
         # It watches standard input, which closes however the launcher dies.
         self._process = subprocess.Popen(
-            self._command,
+            # -P: a file in the working directory must not stand in for one of Python's own modules.
+            [sys.executable, "-P", "-m", "sparring", "serve", "--supervised", *flags, *self._arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -107,7 +106,9 @@ class Child:
     def cause_of_death(self) -> str:
         code = self._process.returncode
         if any(line.startswith("Timeout (") for line in self.output.lines):
-            return "hung for longer than rollout.step_timeout_s"
+            return (
+                "hung for longer than rollout.step_timeout_s (if the game is only slow, lower rollout.envs)"
+            )
         return (
             f"was killed by signal {-code} ({signal.strsignal(-code)})"
             if code < 0

@@ -61,7 +61,8 @@ def plain_line(status: Status) -> str:
         f"lag {_number(status['lag_mean'], 3)}",
         f"bottleneck {status['bottleneck'] or '-'}",
     ]
-    return "  ".join(parts)
+    dropped = {reason: steps for reason, steps in status["dropped_by_reason"].items() if reason != "shutdown"}
+    return "  ".join(parts + [f"dropped {steps:,} {reason}" for reason, steps in dropped.items()])
 
 
 def panel(status: Status, curve: str = "") -> RenderableType:

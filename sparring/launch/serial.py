@@ -1,6 +1,7 @@
 """Steps the same five cores in one process, in a fixed order: repeatable, and easy to debug."""
 
 import time
+import traceback
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -35,7 +36,7 @@ class SerialRun:
     def __init__(self, run_dir: Path, given: Mapping[str, Any]) -> None:
         self._saved, self._live = BlobStore(), BlobStore()
         run = open_run(run_dir, given)
-        self.coordinator = Coordinator(run, self._saved, retry_failed=True, alone=True)
+        self.coordinator = Coordinator(run, self._saved, new_launch=True, alone=True)
         roles = (Role.MEMORY_POOL, Role.LEARNER, Role.DISPATCHER, Role.AI_SERVER)
         self._members = {role: Member(role) for role in roles}
         self._unsent: dict[Role, Parcel] = {}
@@ -51,6 +52,9 @@ class SerialRun:
                     pass
                 self._heartbeat()
                 show(self.coordinator.status())
+        except KeyboardInterrupt:
+            traceback.print_exc()  # It took a second Ctrl-C, so show what was stuck.
+            raise
         except Exception as error:
             self.coordinator.stop(State.FAILED, f"{type(error).__name__}: {error}")
             raise

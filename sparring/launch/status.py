@@ -2,7 +2,7 @@
 
 import json
 import os
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -51,12 +51,13 @@ def _of_folder(path: Path) -> Status:
     if not folder.holds_run():
         raise InputError(f"{path} is not a run folder")
     if live := folder.live_address():
-        return _ask(*live)
+        with suppress(InputError):  # The coordinator may be just going, or frozen.
+            return _ask(*live)
     progress = folder.read_progress()
     summary = describe_run(folder.read_config(), progress, last_line(folder.metrics_file))
     if not progress.state.ended and not folder.is_locked():
         summary["state"] = "interrupted"
-    return summary | {"notices": [], "members": []}
+    return summary | {"notices": ["the coordinator does not answer"] if live else [], "members": []}
 
 
 def _ask(address: str, token: str) -> Status:

@@ -22,6 +22,7 @@ MAX_FAILURES = 5
 HEALTHY_LIFE_S = 30.0
 _POLL_S = 0.25
 _EXIT_S = 3.0
+_SLOW_START_S = 4.5
 _ENDED = ("stopped", "finished", "failed")
 
 
@@ -48,13 +49,14 @@ class Supervisor:
         self._status: Status | None = None
         self._failures: Counter[str] = Counter()
         self._steps_at_start: dict[str, int] = {}
+        self._said_slow_start = False
         self._restarts: list[str] = []
         self._error: InputError | RunError | None = None
 
     def run(self, stop: StopFlag, show: Callable[[Status], None]) -> Status:
         # These start before the coordinator has said how many are wanted, as importing torch takes longest.
         self._start_workers({"servers": 1, "dispatchers": 1, "learners": 1})
-        while stop.times < 2:
+        while True:
             stopping = bool(stop or self._error)
             if status := self._ask(stopping):
                 self._status = status | {"notices": status["notices"] + self._restarts[-3:]}
@@ -62,15 +64,15 @@ class Supervisor:
                 if status["state"] in _ENDED:
                     break
                 self._start_workers(status["launch"])
+            elif not self._status and time.monotonic() - self._coordinator.started_at > _SLOW_START_S:
+                self._note_slow_start(stop)
             for child in self._children.values():
                 if not (self._winding_up(stopping) and child is not self._coordinator):
                     self._tend(child)
             time.sleep(_POLL_S if self._status else _POLL_S / 5)
         if self._error:
             raise self._error
-        if not self._status or self._status["state"] not in _ENDED:
-            raise RunError("interrupted twice, so no last checkpoint was saved")
-        return self._status
+        return status
 
     def close(self) -> None:
         self._client.close()
@@ -92,6 +94,13 @@ class Supervisor:
             return self._client.status()
         except grpc.RpcError:
             return None
+
+    def _note_slow_start(self, stop: StopFlag) -> None:
+        if stop:
+            raise RunError("stopped while the coordinator was still making the game")
+        if not self._said_slow_start:
+            self._said_slow_start = True
+            print("waiting for the coordinator to make the game", flush=True)
 
     def _winding_up(self, stopping: bool) -> bool:
         return stopping or (self._status is not None and self._status["state"] != "running")
@@ -139,7 +148,7 @@ class Supervisor:
                 f"{child.name} {child.cause_of_death()} at {time.strftime('%X')} and was restarted; see {log}"
             )
             self._steps_at_start[child.name] = steps
-            child.start()
+            child.start("--restarted")
             return
         if child is self._coordinator:
             raise self._error

@@ -10,6 +10,7 @@ from typing import Any
 
 from sparring.config.shorthands import with_shorthands
 from sparring.config.sources import parse_arguments, to_arguments
+from sparring.envs.importing import end_game_import
 from sparring.errors import InputError, RunError
 from sparring.launch.display import open_display
 from sparring.launch.status import Status
@@ -53,6 +54,7 @@ def train(
         InputError: an argument, a setting or the game is wrong.
         RunError: the run failed.
     """
+    end_game_import()
     overrides = with_shorthands(
         settings or {},
         steps=steps,
@@ -70,9 +72,12 @@ def train(
 
 
 def default_run_dir(game: str) -> Path:
-    """The same for the same GAME, so that the same command resumes."""
-    name = re.sub(r"^.*/(?=[^/]*\.(py:|ya?ml$))|\.py(?=:)|\.ya?ml$", "", game)
-    return Path("runs") / (re.sub(r"[^\w.-]+", "-", name).strip("-.") or "run")
+    """The same for the same GAME, so that the same command resumes, and another for a namesake elsewhere."""
+    if file := re.fullmatch(r"(.*)\.(?:py(:.*)|ya?ml)", game):
+        path = Path(file[1]).expanduser().resolve()
+        inside = path.is_relative_to(Path.cwd())
+        game = "-".join(path.relative_to(Path.cwd()).parts if inside else path.parts[1:]) + (file[2] or "")
+    return Path("runs") / (re.sub(r"[^\w.-]+", "-", game)[-200:].strip("-.") or "run")
 
 
 def train_until(
@@ -89,6 +94,7 @@ def train_until(
     folder = Path(run_dir).expanduser() if run_dir else default_run_dir(game)
     arguments = to_arguments(overrides)
     with open_display(folder, quiet) as show:
+        folder = folder.absolute()  # A game may change the working directory.
         status = _run(game, arguments, folder, serial, stop, show)
     if status["state"] == "failed":
         raise RunError(status["failure"])

@@ -25,10 +25,10 @@ def next_values(values: Tensor, bootstraps: Tensor, ends: Tensor, terminated: Te
 
     Args:
         values: [B] of each step's own observation.
-        bootstraps: [ends.sum()] of the observation that follows each unroll.
+        bootstraps: [U] of the observation after each end that is no termination.
         ends, terminated: [B] bool.
     """
-    return values.roll(-1).masked_scatter_(ends, bootstraps).masked_fill_(terminated, 0)
+    return values.roll(-1).masked_scatter_(ends ^ terminated, bootstraps).masked_fill_(terminated, 0)
 
 
 def gae(

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from sparring.data.model_file import DamagedFileError, Header, decode, read_bytes
+from sparring.data.model_file import DamagedFileError, Header, ModelFile, decode, read_bytes
 from sparring.errors import InputError
 from sparring.runs.files import write_atomically
 from sparring.runs.folder import RunFolder
@@ -37,16 +37,22 @@ def find_newest(folder: RunFolder, expected: bool) -> Found:
     return Found(None, None, {})
 
 
-def set_aside(path: Path) -> None:
-    path.replace(path.with_suffix(".damaged"))
+def repair(folder: RunFolder, found: Found) -> None:
+    """Sets damaged checkpoints aside, and makes the policy file that of the checkpoint found."""
+    for path in found.damaged:
+        path.replace(path.with_suffix(".damaged"))
+    if found.data:
+        _write_policy(folder, decode(found.data, "the checkpoint"))
 
 
-def commit(folder: RunFolder, data: bytes, keep: int) -> Header:
-    checkpoint = decode(data, "the learner's checkpoint")
+def commit(folder: RunFolder, checkpoint: ModelFile, data: bytes, keep: int) -> None:
     header = checkpoint.header
     # The incarnation comes first, because versions fall back after a crash.
     write_atomically(folder.checkpoints / f"{header.incarnation:08d}-{header.version:012d}.safetensors", data)
-    write_atomically(folder.policy_file, checkpoint.policy_only().encode())
+    _write_policy(folder, checkpoint)
     for old in _newest_first(folder)[keep:]:
         old.unlink()
-    return header
+
+
+def _write_policy(folder: RunFolder, checkpoint: ModelFile) -> None:
+    write_atomically(folder.policy_file, checkpoint.policy_only().encode())

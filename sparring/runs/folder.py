@@ -4,7 +4,8 @@ import fcntl
 import json
 import os
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -47,11 +48,9 @@ class RunFolder:
             return
         if not self.holds_run() and (found := [name for name in _OWN_FILES if (self.path / name).exists()]):
             raise InputError(f"{self.path} holds {found[0]} but no run.json; give another --run-dir")
-        try:
+        with self.writing():
             self.path.mkdir(parents=True, exist_ok=True)
             lock = self._lock_file.open("ab")
-        except OSError as error:
-            raise self._unwritable(error.strerror) from None
         for _ in range(_LOCK_TRIES):  # `is_locked` holds it for an instant, and that is no other run.
             with suppress(BlockingIOError):
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -59,13 +58,12 @@ class RunFolder:
             time.sleep(0.05)
         else:
             lock.close()
-            raise InputError(
-                f"another run is using {self.path}; stop it, or give another --run-dir"
-            ) from None
+            raise InputError(f"another run is using {self.path}; stop it, or give another --run-dir")
         self._lock = lock
         for folder in (self.path, self.checkpoints, self.logs, self.tensorboard):
             if folder.exists() and not os.access(folder, os.W_OK):
                 raise self._unwritable(f"no permission for {folder}")
+        self._live_file.unlink(missing_ok=True)  # Left by a coordinator that was killed.
 
     def close(self) -> None:
         if self._lock:
@@ -87,15 +85,27 @@ class RunFolder:
         except (ValueError, LookupError, TypeError):
             raise InputError(f"{self._progress_file} is damaged") from None
 
-    def begin(self, config: Config, progress: Progress) -> None:
+    @contextmanager
+    def writing(self) -> Iterator[None]:
         try:
-            self._live_file.unlink(missing_ok=True)
-            write_atomically(self.config_file, to_yaml(config.model_dump()).encode())
-            self.write_progress(progress)
-            for folder in (self.checkpoints, self.logs, self.tensorboard):
-                folder.mkdir(exist_ok=True)
+            yield
         except OSError as error:
             raise self._unwritable(error.strerror) from None
+
+    def create(self, config: Config, progress: Progress) -> None:
+        with self.writing():
+            for untrained in (self.metrics_file, *self.tensorboard.glob("events.*.sparring")):
+                untrained.unlink(missing_ok=True)
+            self.write_progress(progress)
+            self.write_config(config)
+            self.make_subfolders()
+
+    def make_subfolders(self) -> None:
+        for folder in (self.checkpoints, self.logs, self.tensorboard):
+            folder.mkdir(exist_ok=True)
+
+    def write_config(self, config: Config) -> None:
+        write_atomically(self.config_file, to_yaml(config.model_dump()).encode())
 
     def write_progress(self, progress: Progress) -> None:
         write_atomically(self._progress_file, progress.model_dump_json().encode())

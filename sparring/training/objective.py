@@ -18,7 +18,7 @@ _ADVANTAGE_RESOLUTION = 1e-5
 
 @dataclass(frozen=True)
 class Steps:
-    """A Batch as tensors on the learner's device. B steps, U unrolls, H heads."""
+    """A Batch as tensors on the learner's device. B steps, H heads."""
 
     observations: Tensors  # [B, ...]
     masks: Tensors  # [B, elements, values]
@@ -27,7 +27,7 @@ class Steps:
     rewards: Tensor  # [B, reward terms]
     ends: Tensor  # [B]
     terminated: Tensor  # [B]
-    following: Tensors  # [U, ...] the observation after each end.
+    following: Tensors  # [U, ...] the observation after each end that is no termination; empty if U is 0.
 
 
 def ppo_loss(policy: Policy, steps: Steps, config: Config, measure: bool) -> tuple[Tensor, dict[str, float]]:
@@ -39,9 +39,8 @@ def ppo_loss(policy: Policy, steps: Steps, config: Config, measure: bool) -> tup
         if config.reward.clip is not None:
             rewards.clamp_(-config.reward.clip, config.reward.clip)
         values = policy.value.mean(features)
-        following = next_values(
-            values, policy.value.mean(policy(steps.following)), steps.ends, steps.terminated
-        )
+        bootstraps = policy.value.mean(policy(steps.following)) if steps.following else values[:0]
+        following = next_values(values, bootstraps, steps.ends, steps.terminated)
         advantage = gae(
             rewards, values, following, steps.ends, settings.gamma, settings.gae_lambda, config.rollout.length
         )

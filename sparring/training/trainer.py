@@ -72,5 +72,9 @@ class Trainer:
             rewards=tensor(columns["reward"]),
             ends=tensor(batch.ends),
             terminated=tensor(batch.terminated),
-            following={leaf.name: tensor(batch.following[leaf.name]) for leaf in spec.observations},
+            following={
+                leaf.name: tensor(batch.following[leaf.name])
+                for leaf in spec.observations
+                if len(batch.following)
+            },
         )

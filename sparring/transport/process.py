@@ -9,10 +9,13 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 from sparring.data.scratch import sweep
 
 _ORPHAN_GRACE_S = 7.0
+# A wrapper such as `timeout` passes on a signal that its whole group has just been sent.
+_SAME_SIGNAL_S = 1.0
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
@@ -23,6 +26,7 @@ class ServeOptions:
     token: str
     # Started by the launcher, which holds the other end of standard input.
     supervised: bool
+    restarted: bool
 
 
 @dataclass
@@ -30,31 +34,56 @@ class StopFlag:
     """A plain flag: a signal handler that took an Event's lock could deadlock with the code it interrupts."""
 
     signal: int = 0
-    times: int = 0
     orphaned: bool = False
 
     def __bool__(self) -> bool:
         return bool(self.signal) or self.orphaned
 
 
+_replaced_handlers: dict[int, Any] = {}
+
+
+def _restore_handlers() -> None:
+    while _replaced_handlers:
+        signal.signal(*_replaced_handlers.popitem())
+
+
+def _start_forked_child() -> None:
+    numbers = list(_replaced_handlers)
+    _restore_handlers()
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, numbers)
+
+
+# A game's own subprocesses must die when it terminates them, even in their first instant.
+os.register_at_fork(
+    before=lambda: signal.pthread_sigmask(signal.SIG_BLOCK, _replaced_handlers),
+    after_in_parent=lambda: signal.pthread_sigmask(signal.SIG_UNBLOCK, _replaced_handlers),
+    after_in_child=_start_forked_child,
+)
+
+
 @contextmanager
 def catch_stop_signals() -> Iterator[StopFlag]:
-    flag = StopFlag()
+    """The first signal sets the flag. A later one raises KeyboardInterrupt."""
+    flag, first_at = StopFlag(), 0.0
 
     def handle(number: int, _: object) -> None:
-        flag.signal, flag.times = number, flag.times + 1
+        nonlocal first_at
+        if not flag.signal:
+            flag.signal, first_at = number, time.monotonic()
+        elif time.monotonic() - first_at > _SAME_SIGNAL_S:
+            raise KeyboardInterrupt
 
-    # Only the main thread may set handlers. A signal ignored from the start (nohup) stays ignored.
-    numbers = [signal.SIGINT, signal.SIGTERM] + [signal.SIGHUP] * (
-        signal.getsignal(signal.SIGHUP) != signal.SIG_IGN
-    )
-    on_main_thread = threading.current_thread() is threading.main_thread()
-    previous = {number: signal.signal(number, handle) for number in numbers if on_main_thread}
+    if threading.current_thread() is not threading.main_thread():  # Only it may set handlers.
+        yield flag
+        return
+    under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+    for number in [signal.SIGINT, signal.SIGTERM] + [signal.SIGHUP] * (not under_nohup):
+        _replaced_handlers[number] = signal.signal(number, handle)
     try:
         yield flag
     finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
+        _restore_handlers()
 
 
 @contextmanager

@@ -108,7 +108,7 @@ class Server:
             interceptors=[_TokenCheck(token)],
             options=[*_SIZES, ("grpc.so_reuseport", 0)],  # Or two runs could share a port unawares.
         )
-        # Serving means alive and not stuck: a service whose steps stall exits by itself.
+        # Serving means alive. An AI server whose games stall exits by itself.
         health_pb2_grpc.add_HealthServicer_to_server(health.HealthServicer(), self.grpc)
         try:
             self.port = self.grpc.add_insecure_port(listen)

@@ -1,4 +1,4 @@
-"""Ends a server whose game hangs."""
+"""Ends a service whose game hangs."""
 
 import faulthandler
 import time

@@ -1,0 +1,71 @@
+"""Imports the code of a user's game, which may be the very script that is training it."""
+
+import importlib
+import importlib.util
+import sys
+import traceback
+from collections.abc import Callable
+from contextvars import ContextVar
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from sparring.errors import InputError
+
+Names = dict[str, Any]
+_importing = ContextVar("importing", default=False)
+
+
+class _EndOfDefinitions(BaseException):
+    """Not an Exception, so that a script's own `except Exception` lets it pass."""
+
+
+def end_game_import() -> None:
+    """Called as `train` or `evaluate` begins. A script with no `__main__` guard that defines its own game
+    would otherwise start a run in every process that imports it, without end."""
+    if _importing.get():
+        raise _EndOfDefinitions
+
+
+@cache
+def import_module(name: str, folder: Path) -> Names:
+    if not all(part.isidentifier() for part in name.split(".")):
+        raise InputError(f"{name!r} is neither a module's name nor a .py file")
+    _add_to_path(folder)
+    try:
+        return _define(name, lambda: importlib.import_module(name))
+    except ModuleNotFoundError as error:
+        if not f"{name}.".startswith(f"{error.name}."):
+            raise  # The game's own import failed, and its traceback says where.
+        raise InputError(f"unknown game: there is no module {name}") from None
+
+
+@cache
+def import_file(path: Path) -> Names:
+    # Under its own name if that is free, so that subprocesses which the game spawns can import it too.
+    _add_to_path(path.parent)
+    found = importlib.util.find_spec(path.stem) if path.stem.isidentifier() else None
+    if found and found.origin == str(path):
+        return import_module(path.stem, path.parent)
+    spec = importlib.util.spec_from_file_location(f"_sparring_game_{path.stem}", path)
+    if not path.is_file() or spec is None or (loader := spec.loader) is None:
+        raise InputError(f"unknown game: there is no file {path}")
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    return _define(spec.name, lambda: loader.exec_module(module))
+
+
+def _add_to_path(folder: Path) -> None:
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+
+
+def _define(name: str, run: Callable[[], object]) -> Names:
+    token = _importing.set(True)
+    try:
+        run()
+    except _EndOfDefinitions as end:
+        scopes = (frame.f_globals for frame, _ in traceback.walk_tb(end.__traceback__))
+        return next((scope for scope in scopes if scope.get("__name__") == name), {})
+    finally:
+        _importing.reset(token)
+    return vars(sys.modules[name])
