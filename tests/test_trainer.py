@@ -127,11 +127,11 @@ def test_adam_matches_torchs():
         torch.randn(4, 3, 3, 3, generator=torch.Generator().manual_seed(0)),
     )
     adam, oracle = (
-        Adam(ours, lr=0.01, max_grad_norm=0.5),
+        Adam(ours, max_grad_norm=0.5),
         torch.optim.Adam(theirs.parameters(), 0.01, eps=1e-6),
     )
     for _ in range(10):
-        norm = adam.step(ours(inputs).square().mean())
+        norm = adam.step(ours(inputs).square().mean(), 0.01)
         oracle.zero_grad()
         theirs(inputs).square().mean().backward()
         assert norm == pytest.approx(
@@ -139,3 +139,14 @@ def test_adam_matches_torchs():
         )
         oracle.step()
     torch.testing.assert_close(ours.state_dict(), theirs.state_dict(), atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize(("target_kl", "lr"), [(1e-9, 1e-4), (1e9, 1e-3), (None, 1e-3)])
+def test_the_learning_rate_sinks_only_above_the_target_kl_and_survives_a_resume(target_kl, lr):
+    config = config_of(rollout__length=4, learner__target_kl=target_kl)
+    spec, rows = played(config)
+    trainer, batch = Trainer(config, spec), batch_of(spec, rows)
+    for _ in range(800):
+        trainer.update(batch, 1)
+    resumed = Trainer(config, spec, decode(trainer.checkpoint(0).encode(), "checkpoint"))
+    assert resumed.update(batch, 1)["lr"] == pytest.approx(lr)

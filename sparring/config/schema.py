@@ -64,6 +64,12 @@ class Net(Group):
 
 class Learner(Group):
     lr: Float = Field(1e-3, ge=0, le=1, description="Adam's learning rate.")
+    target_kl: Float | None = Field(
+        0.02,
+        gt=0,
+        description="While the policy is further than this from the one that played, the learning rate sinks, "
+        "to a tenth at most. `null` keeps it constant.",
+    )
     batch: Int = Field(512, ge=1, le=1 << 24, description="Steps in one version (one optimiser step).")
     gamma: Float = Field(0.99, ge=0, le=1, description="Discount per step.")
     gae_lambda: Float = Field(0.95, ge=0, le=1, description="GAE's λ: lower trusts the value head more.")

@@ -16,7 +16,7 @@ from sparring.data.model_file import OPTIMIZER_PREFIX
 
 
 class Adam:
-    def __init__(self, model: nn.Module, lr: float, max_grad_norm: float) -> None:
+    def __init__(self, model: nn.Module, max_grad_norm: float) -> None:
         """Moves the model's parameters into the buffer, so the model must be on its device already."""
         parameters = dict(model.named_parameters())
         device = next(iter(parameters.values())).device
@@ -26,7 +26,7 @@ class Adam:
             torch.zeros(sum(sizes), device=device) for _ in range(4)
         )
         self._steps = torch.zeros((), device=device)
-        self._lr, self._max_grad_norm = lr, max_grad_norm
+        self._max_grad_norm = max_grad_norm
         self._state = {f"{OPTIMIZER_PREFIX}steps": self._steps}
         offset = 0
         for (name, parameter), size in zip(parameters.items(), sizes, strict=True):
@@ -37,7 +37,7 @@ class Adam:
             self._state[f"{OPTIMIZER_PREFIX}second_moment/{name}"] = self._second.as_strided(*place)
             offset += size
 
-    def step(self, loss: Tensor) -> float | None:
+    def step(self, loss: Tensor, lr: float) -> float | None:
         """Returns the gradient's norm before clipping; or changes nothing, if that is not finite."""
         self._gradient.zero_()
         loss.backward()
@@ -48,7 +48,7 @@ class Adam:
             self._gradient.mul_(self._max_grad_norm / norm)
         adam(
             [self._weights], [self._gradient], [self._first], [self._second], [], [self._steps],
-            fused=True, lr=self._lr, beta1=0.9, beta2=0.999, eps=1e-6,
+            fused=True, lr=lr, beta1=0.9, beta2=0.999, eps=1e-6,
             weight_decay=0, amsgrad=False, maximize=False,
         )  # fmt: skip
         return norm

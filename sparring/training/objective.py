@@ -64,7 +64,7 @@ def ppo_loss(policy: Policy, steps: Steps, config: Config, measure: bool) -> tup
             "policy_loss": policy_loss,
             "value_loss": value_loss,
             "entropy": entropy,
-            "kl": (ratio - 1 - log_ratio).sum(0).mean(),
+            "kl": (ratio - 1 - log_ratio).mean(),
             "clip_fraction": ((ratio - 1).abs() > settings.clip).float().mean(),
             "explained_variance": torch.where(
                 spread > 0, 1 - advantage.double().var(correction=0) / spread, 0

@@ -12,6 +12,7 @@ from sparring.nets.hardware import choose_device, choose_dtype
 from sparring.nets.policy import Policy
 from sparring.training.adam import Adam
 from sparring.training.objective import Steps, ppo_loss
+from sparring.training.throttle import Throttle
 
 # Once they have settled, statistics and figures need not be taken from every batch.
 _SETTLED_AFTER = 16
@@ -24,13 +25,15 @@ class Trainer:
         self._device = choose_device(config.learner.device)
         self.policy = Policy(spec, config.net).to(self._device)
         self.policy.dtype = choose_dtype(config.precision, self.policy, self._device)
-        self._optimizer = Adam(self.policy, config.learner.lr, config.learner.max_grad_norm)
+        self._optimizer = Adam(self.policy, config.learner.max_grad_norm)
+        self._throttle = Throttle(config.learner.target_kl)
         self.version = self.steps_trained = 0
         if checkpoint is None:
             self.policy.initialize(config.seed)
         else:
             self.policy.load_arrays(checkpoint.tensors)
             self._optimizer.load_arrays(checkpoint.tensors)
+            self._throttle.load_arrays(checkpoint.tensors)
             self.version, self.steps_trained = checkpoint.header.version, checkpoint.header.steps_trained
 
     def update(self, batch: Batch, new_steps: int) -> dict[str, float] | None:
@@ -43,11 +46,15 @@ class Trainer:
         if measure := self.version < _SETTLED_AFTER or self.version % _THEN_EVERY == 0:
             self.policy.observe(steps.observations)
         loss, figures = ppo_loss(self.policy, steps, self._config, measure)
-        if (norm := self._optimizer.step(loss)) is None:
+        lr = self._config.learner.lr * self._throttle.share
+        if (norm := self._optimizer.step(loss, lr)) is None:
             return None
         self.version += 1
         self.steps_trained += new_steps
-        return figures | {"grad_norm": norm} if measure else {}
+        if not measure:
+            return {}
+        self._throttle.adapt(figures["kl"])
+        return figures | {"grad_norm": norm, "lr": lr}
 
     def checkpoint(self, incarnation: int) -> ModelFile:
         header = Header(
@@ -57,7 +64,7 @@ class Trainer:
             version=self.version,
             steps_trained=self.steps_trained,
         )
-        return ModelFile(header, self.policy.arrays() | self._optimizer.arrays())
+        return ModelFile(header, self.policy.arrays() | self._optimizer.arrays() | self._throttle.arrays())
 
     def to_device(self, batch: Batch) -> Steps:
         def tensor(array: Array) -> Tensor:
