@@ -20,7 +20,7 @@ from benchmarks.machine import usable_cores
 from benchmarks.workload import WORKLOADS, Workload
 
 # Enough envs to spread the cost of a call, and few enough to stay in the cache.
-ENV_COUNTS = {"vector": 2048, "python": 512, "pong": 32}
+ENV_COUNTS = {"vector": 2048, "python": 256, "pong": 32}
 WARM_UP_CALLS = 3
 TIMING_S = 1.0
 

@@ -72,7 +72,7 @@ def test_reuse_is_held_and_never_deadlocks(tmp_path_factory, reuse, randomness):
     with closing(open_exchange(tmp_path_factory.mktemp("ring") / "ring", 20, 400, reuse=reuse)) as exchange:
         uses = Counter()
         for number in range(80):
-            payload = bytes([number]) * randomness.randint(1, 100)
+            payload = bytes([number]) * randomness.randint(20, 100)  # So the ring holds 20 at most.
             # Generation times in any order, as from machines whose clocks disagree.
             while exchange.put(payload, 1, randomness.random()) is None:
                 record, first = exchange.take()

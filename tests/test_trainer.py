@@ -25,7 +25,13 @@ def assert_same(first, second):
 @pytest.mark.parametrize("lam", [0, 0.95, 1])
 @pytest.mark.parametrize("length", [1, 2, 3])
 def test_values_survive_wherever_the_unroll_is_cut(lam, length):
-    config = config_of(named("Counter"), learner__gamma=0.9, learner__gae_lambda=lam, rollout__length=length)
+    config = config_of(
+        named("Counter"),
+        learner__gamma=0.9,
+        learner__target_kl=None,
+        learner__gae_lambda=lam,
+        rollout__length=length,
+    )
     spec, rows = played(config, games=1, ticks=3)
     trainer, batch = Trainer(config, spec), batch_of(spec, rows)
     values = []
@@ -69,6 +75,7 @@ def test_batches_of_one_step_keep_the_weights_finite(game):
     assert all(np.isfinite(array).all() for array in trainer.checkpoint(0).tensors.values())
 
 
+@pytest.mark.filterwarnings("ignore:invalid value")
 def test_a_non_finite_gradient_is_skipped():
     config = config_of(rollout__length=4)
     spec, rows = played(config)

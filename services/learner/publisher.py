@@ -13,23 +13,27 @@ _HOP_S = 0.6e-3
 _HOP_S_PER_BYTE = 2e-9
 # A relay makes up to four hops for each blob (one in, three out), and may spend a tenth of its core on them.
 _HOPS_PER_INTERVAL = 40
+# While the servers are only a few versions behind, newer weights are hardly worth their cost.
+_UNHURRIED_S = 0.1
 
 
 class Publisher:
     def __init__(self, store: BlobStore, clock: Clock, max_lag: int) -> None:
-        self._store, self._clock = store, clock
-        # Under a tight lag limit, weights that wait their turn would cost more, in steps dropped as stale.
-        self._most_versions_behind = max(1, max_lag // 4)
-        self._next_at = clock()
+        self._store, self._clock, self._max_lag = store, clock, max_lag
+        self._published_at, self._interval_s = clock(), 0.0
 
     def offer(self, policy: Policy, stamp: int) -> None:
         if self.seconds_until_due(stamp) == 0:
             blob = Blob.of(safetensors.numpy.save(policy.arrays()), stamp)
             self._store.publish(blob)
-            self._next_at = self._clock() + _HOPS_PER_INTERVAL * (_HOP_S + blob.size * _HOP_S_PER_BYTE)
+            self._published_at = self._clock()
+            self._interval_s = _HOPS_PER_INTERVAL * (_HOP_S + blob.size * _HOP_S_PER_BYTE)
 
     def seconds_until_due(self, stamp: int) -> float:
         behind = stamp - self._store.weights.stamp if self._store.weights else math.inf
-        if behind >= self._most_versions_behind:
-            return 0
-        return max(0, self._next_at - self._clock()) if behind else math.inf
+        if behind == 0:
+            return math.inf
+        if behind >= self._max_lag // 4:
+            return 0  # Waiting would cost more than publishing does, in steps dropped as stale.
+        pause_s = self._interval_s if behind >= self._max_lag // 16 else max(self._interval_s, _UNHURRIED_S)
+        return max(0, self._published_at + pause_s - self._clock())

@@ -13,7 +13,7 @@ from sparring.data.layout import Array
 from sparring.data.model_file import ModelFile, decode, read_bytes
 from sparring.data.spec import Leaf
 from sparring.envs.actions import ActionDecoder
-from sparring.envs.spaces import one_by_one, pick, pick_checked
+from sparring.envs.spaces import nest, pick, pick_checked
 from sparring.errors import InputError
 from sparring.nets.policy import Policy
 from sparring.runs.folder import RunFolder
@@ -41,7 +41,12 @@ class Player:
         self._actor.greedy = greedy
         sampled = self._actor.decide(self._observations(observation), self._masks(mask)).actions
         batches = [decode(sampled[name]) for name, decode in self._decoders.items()]
-        return one_by_one(self.spec.actions, batches)[0], state
+        leaves = self.spec.actions
+        values = [
+            batch.item() if leaf.discrete and not leaf.shape else batch[0, ...]
+            for leaf, batch in zip(leaves, batches, strict=True)
+        ]
+        return nest(leaves, values), state
 
     @torch.inference_mode()
     def value(self, observation: Any, state: None = None) -> float:

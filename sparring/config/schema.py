@@ -67,8 +67,8 @@ class Learner(Group):
     target_kl: Float | None = Field(
         0.02,
         gt=0,
-        description="While the policy is further than this from the one that played, the learning rate sinks, "
-        "to a tenth at most. `null` keeps it constant.",
+        description="While the policy is further than this from the one that played, the learning rate "
+        "sinks, to a tenth at most. `null` keeps it constant.",
     )
     batch: Int = Field(512, ge=1, le=1 << 24, description="Steps in one version (one optimiser step).")
     gamma: Float = Field(0.99, ge=0, le=1, description="Discount per step.")

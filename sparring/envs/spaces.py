@@ -97,9 +97,10 @@ def nest(leaves: Sequence[Leaf], values: Sequence[Any], depth: int = 0) -> Any:
 def one_by_one(leaves: Sequence[Leaf], batches: Sequence[Array]) -> list[Any]:
     """Turns [N, *shape] arrays, one for each leaf, into N actions as a single env takes them."""
     columns = [
-        batch.tolist() if leaf.discrete and not leaf.shape else [batch[i, ...] for i in range(len(batch))]
+        # A Discrete action is a NumPy integer, as `sample` gives it, and a Box of shape () is an array.
+        list(batch) if leaf.discrete or leaf.shape else [batch[i, ...] for i in range(len(batch))]
         for leaf, batch in zip(leaves, batches, strict=True)
     ]
     if not leaves[0].path:
-        return list(columns[0])
+        return columns[0]
     return [nest(leaves, values) for values in zip(*columns, strict=True)]

@@ -31,7 +31,7 @@ class Normalizer(nn.Module):
 
     def standardize_(self, values: Tensor) -> Tensor:
         """In place, on [B, *shape] values of any floating type."""
-        return values.sub_(self.mean.to(values.dtype)).mul_(self.deviation.reciprocal().to(values.dtype))
+        return values.sub_(self.mean.to(values.dtype)).div_(self.deviation)
 
     def update(self, values: Tensor) -> None:
         """Merges [B, *shape] more values in (Chan et al. 1979), each batch counting alike."""

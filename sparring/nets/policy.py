@@ -15,6 +15,7 @@ from sparring.nets.tanh import Tanh
 from sparring.nets.value import ValueHead
 
 Tensors = Mapping[str, Tensor]
+_NARROW = 16
 
 
 class Policy(nn.Module):
@@ -30,7 +31,7 @@ class Policy(nn.Module):
         width = sum(encoder.width for encoder in self._encoders.values())
         for hidden in settings.hidden:
             activation = Tanh() if settings.activation == "tanh" else nn.ReLU(inplace=True)
-            self.trunk.extend([nn.Linear(width, hidden), activation])
+            self.trunk.extend([_linear(width, hidden), activation])
             width = hidden
         self._heads = {leaf.name: make_head(width, leaf) for leaf in spec.actions}
         self.heads = nn.ModuleList(self._heads.values())
@@ -94,6 +95,15 @@ class Policy(nn.Module):
 
     def _shared_layers(self) -> list[nn.Linear | nn.Conv2d]:
         return [layer for layer in self.modules() if isinstance(layer, nn.Linear | nn.Conv2d)]
+
+
+def _linear(inputs: int, outputs: int) -> nn.Linear:
+    layer = nn.Linear(inputs, outputs)
+    if (
+        inputs < _NARROW
+    ):  # Stored transposed, its gradient is a product with long rows, and five times faster.
+        layer.weight.data = layer.weight.data.T.contiguous().T
+    return layer
 
 
 def _join(parts: list[Tensor], axis: int) -> Tensor:

@@ -1,5 +1,7 @@
 """Advantages and value targets, for unrolls that lie end to end."""
 
+from typing import cast
+
 import torch
 from torch import Tensor
 
@@ -11,13 +13,15 @@ def discounted_sums(terms: Tensor, discounts: Tensor, longest: int) -> Tensor:
         terms, discounts: [B]. A discount of 0 ends a sum, and the last discount must be 0.
         longest: the most terms in any one sum.
     """
-    sums, discounts, span = terms.clone(), discounts.clone(), 1
+    result, factors = terms.clone(), discounts.to(terms.dtype, copy=True)
+    # On a CPU the passes run on NumPy's views of the same memory, whose calls cost a fifth as much.
+    sums, reach = (cast(Tensor, each.numpy()) if each.is_cpu else each for each in (result, factors))
+    span = 1
     while span < min(longest, len(sums)):
-        near = discounts[:-span]
-        sums[:-span].add_(near * sums[span:])
-        near.copy_(near * discounts[span:])
+        sums[:-span] += reach[:-span] * sums[span:]
+        reach[:-span] = reach[:-span] * reach[span:]
         span *= 2
-    return sums
+    return result
 
 
 def next_values(values: Tensor, bootstraps: Tensor, ends: Tensor, terminated: Tensor) -> Tensor:

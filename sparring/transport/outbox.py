@@ -9,7 +9,7 @@ from sparring.data.flow import Flow
 from sparring.transport.core import Clock
 from sparring.transport.wire.samples_pb2 import Parcel
 
-DEADLINE_S = 0.05
+DEADLINE_S = 0.1
 
 
 @dataclass(frozen=True)
