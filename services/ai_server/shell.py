@@ -1,6 +1,7 @@
 """The AI server as a process: it plays while two threads send unrolls and fetch weights."""
 
 import logging
+import os
 import threading
 from contextlib import closing
 from functools import partial
@@ -20,10 +21,13 @@ from .core import AiServer
 
 log = logging.getLogger(__name__)
 _RETRY_S = 0.05
+# On shared cores, steps already played should be trained on before more are made.
+_NICENESS = 5
 
 
 def serve(worker: Worker) -> None:
     torch.set_num_threads(1)
+    os.nice(_NICENESS)
     blobs, sender = BlobService(worker.meter), Sender(worker.id, worker.token)
     add_BlobsServicer_to_server(blobs, worker.server.grpc)
     for job in worker.jobs():

@@ -59,7 +59,7 @@ class Child:
     def start(self, *flags: str) -> None:
         self.output.lines.clear()
         self.started_at = time.monotonic()
-        # Its own session keeps the terminal's Ctrl-C away, so that the launcher can stop the run in order.
+        # Its own group keeps the terminal's Ctrl-C away, so that the launcher can stop the run in order.
         # It watches standard input, which closes however the launcher dies.
         self._process = subprocess.Popen(
             # -P: a file in the working directory must not stand in for one of Python's own modules.
@@ -68,7 +68,7 @@ class Child:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             env=self._environment,
-            start_new_session=True,
+            process_group=0,
         )
         self._reader = threading.Thread(target=self._read, args=(self._process,), daemon=True)
         self._reader.start()
