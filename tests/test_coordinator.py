@@ -7,6 +7,7 @@ import pytest
 from sparring.services.coordinator.core import Coordinator
 from sparring.services.coordinator.opening import open_run
 
+import sparring
 from sparring.runs.progress import State
 from sparring.training.trainer import Trainer
 from sparring.transport.blobs import Blob, BlobStore
@@ -18,11 +19,11 @@ class Cluster:
         self.folder, self.now, self.reports, self.assignments = folder, 0.0, {}, {}
         self.open(**given)
 
-    def open(self, **given):
+    def open(self, new_launch=False, **given):
         run = open_run(
             self.folder, {"game": "CartPole-v1", **{k.replace("__", "."): v for k, v in given.items()}}
         )
-        self.core = Coordinator(run, BlobStore(), new_launch=False, clock=lambda: self.now)
+        self.core = Coordinator(run, BlobStore(), new_launch, clock=lambda: self.now)
 
     def join(self, role, name):
         self.reports[name] = Report(id=name, role=role, address=f"{name}:1")
@@ -173,3 +174,29 @@ def test_half_a_line_of_metrics_is_removed(tmp_path):
         file.write('{"elapsed_s": 1')
     cluster.open()
     assert len([json.loads(line) for line in (tmp_path / "metrics.jsonl").read_text().splitlines()]) == 2
+
+
+def test_a_new_launch_after_a_crash_starts_at_once_with_balanced_books(tmp_path):
+    cluster = Cluster(tmp_path)
+    learner = cluster.join("learner", "learner")
+    cluster.join("ai-server", "server").counters.update(steps_generated=70, steps_sent=50)
+    cluster.save(version=3, steps=30)
+    learner.version, learner.steps_trained = 5, 50
+    cluster.run(2)
+    cluster.core.close()
+    cluster.reports.clear()
+    cluster.open(new_launch=True)
+    line = cluster.core.line
+    assert (line["steps_generated"], line["steps_trained"], line["steps_lost"]) == (70, 30, 40)
+    assert cluster.join("learner", "next").job.checkpoint
+
+
+def test_a_checkpoint_that_cannot_be_written_fails_the_run_and_keeps_the_last(tmp_path):
+    cluster = Cluster(tmp_path)
+    cluster.save(version=3, steps=30)
+    (tmp_path / "checkpoints" / "00000001-000000000005.safetensors").mkdir()
+    cluster.save(version=5, steps=50)
+    cluster.run(1)
+    assert cluster.core.progress.state is State.FAILED
+    assert "cannot write a checkpoint" in cluster.core.progress.failure
+    assert sparring.load(tmp_path).version == 3

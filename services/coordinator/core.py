@@ -7,8 +7,6 @@ from typing import Any
 
 from sparring.data.flow import plan_flow
 from sparring.data.layout import Layout
-from sparring.data.model_file import decode
-from sparring.runs import checkpoints
 from sparring.runs.metrics_log import MetricsLog
 from sparring.runs.progress import State
 from sparring.runs.summary import describe_run
@@ -19,6 +17,7 @@ from sparring.transport.wire.coordinator_pb2 import Assignment, Report
 from .drop_alarm import DropAlarm
 from .figures import Figures
 from .jobs import Jobs
+from .keeper import CheckpointKeeper
 from .ledger import Ledger
 from .opening import OpenRun
 from .roster import SILENCE_S, Entry, Roster
@@ -48,44 +47,24 @@ class Coordinator:
             new_launch: `train` has just been run, so no member is left from before, and a failure is retried.
             alone: the members live in this process, so none can fall silent.
         """
-        self._alone = alone
-        self.config, self.progress = run.config, run.progress
-        self._folder, self._store, self._clock = run.folder, store, clock
-        self._roster = Roster(
-            run.config, plan_flow(run.config, Layout(run.progress.spec)), run.progress.spec.seats
-        )
-        self._jobs = Jobs(run.config, run.progress, self._roster)
-        self._ledger = Ledger(run.progress)
-        self._figures = Figures(run.progress, self._ledger)
+        self.config, self.progress = config, progress = run.config, run.progress
+        self._folder, self._alone, self._clock = run.folder, alone, clock
+        self._began_at = self._stepped_at = self._line_at = self._stop_at = clock()
+        self._roster = Roster(config, plan_flow(config, Layout(progress.spec)), progress.spec.seats)
+        self._jobs = Jobs(config, progress, self._roster)
+        self._ledger = Ledger(progress)
+        self._keeper = CheckpointKeeper(run, store, self._began_at)
+        self._figures = Figures(progress, self._ledger)
         self._alarm = DropAlarm(self._ledger)
         self._log = MetricsLog(run.folder)
-        self._notices = [
-            f"{why}; going on from an older checkpoint" for why in run.checkpoint.damaged.values()
-        ]
-
-        self._saved = run.checkpoint.header
-        store.checkpoint = Blob.of(run.checkpoint.data) if run.checkpoint.data else None
-        self._handled_checkpoint = self._saved_name()
-
-        self._began_at = self._stepped_at = self._line_at = self._stop_at = self._checkpoint_at = clock()
-        self._checkpoint_request = 0
+        self._notices = run.notices()
         self._outcome = State.STOPPED
-        # After a crash the members may still be at work: hear from them before replacing anyone.
-        self._adopting = not self.progress.state.ended and not new_launch
-        if not self._adopting:
-            self._roll_back()
-        if self._saved:
-            changed = f", with {' '.join(run.changes)}" if run.changes else ""
-            self._notices.append(f"resumed at {self.progress.steps_trained:,} steps{changed}")
         # The state to put back if the changed settings fail before they have trained anything.
-        self._before_changes = (self.progress.state, self.progress.failure) if run.changes else None
-        stays_failed = self.progress.state is State.FAILED and not (new_launch or run.changes)
-        self._version_at_start = self.progress.version
-        out_of_steps = self.progress.steps_trained >= (self.config.budget.steps or math.inf)
-        if (out_of_steps or self._out_of_time()) and not self._adopting:
-            self.progress.state, self.progress.failure = State.FINISHED, ""
-        elif not stays_failed:
-            self.progress.state, self.progress.failure = State.RUNNING, ""
+        self._before_changes = (progress.state, progress.failure) if run.changes else None
+        # After a crash the members may still be at work: hear from them before replacing anyone.
+        self._adopting = not progress.state.ended and not new_launch
+        self._reopen(retry_failure=new_launch or bool(run.changes))
+        self._version_at_start = progress.version
         self._write_line()
 
     def heartbeat(self, report: Report) -> Assignment:
@@ -97,7 +76,7 @@ class Coordinator:
             self._before_changes = None
         if report.role == Role.LEARNER:
             self._hear_learner(entry)
-        if not report.leaving and self._jobs.review(entry, self._saved_name()):
+        if not report.leaving and self._jobs.review(entry, self._keeper.name):
             if report.role == Role.LEARNER:
                 self._roll_back()
             self._folder.write_progress(progress)  # A serial must never be given twice.
@@ -105,8 +84,8 @@ class Coordinator:
         assignment = Assignment() if report.leaving else self._roster.routes(entry)
         if entry.job:
             assignment.job.CopyFrom(entry.job)
-        assignment.checkpoint_request = self._checkpoint_request
-        assignment.checkpoint_committed = self._handled_checkpoint
+        assignment.checkpoint_request = self._keeper.requests
+        assignment.checkpoint_committed = self._keeper.handled
         starting = progress.version == self._version_at_start and now - self._began_at < _START_S
         eager = starting or progress.state is State.STOPPING or (entry.busy and not entry.job)
         assignment.next_heartbeat_s = _EAGER_HEARTBEAT_S if eager else _HEARTBEAT_S
@@ -127,8 +106,8 @@ class Coordinator:
             self.stop(State.FINISHED)
         elif failure := self._alarm.check(now):
             self.stop(State.FAILED, failure)
-        if now - self._checkpoint_at >= self.config.checkpoint.every_s:
-            self.request_checkpoint()
+        if self._keeper.is_due(now):
+            self._keeper.request(now)
         if now - self._line_at >= _OVERDUE_LINE_S:
             self._write_line()
 
@@ -142,27 +121,21 @@ class Coordinator:
 
     def request_checkpoint(self) -> bool:
         """Says whether there is a learner with something new to save."""
-        self._checkpoint_request, self._checkpoint_at = self._checkpoint_request + 1, self._clock()
-        return self._learner() is not None and self._has_unsaved_versions()
+        self._keeper.request(self._clock())
+        return self._learner() is not None and self._keeper.is_behind()
 
     def checkpoint_on_offer(self) -> tuple[str, str] | None:
         """The learner's address and the name of a checkpoint to fetch from it, if it has a new one."""
         learner = self._learner()
-        if learner and learner.report.checkpoint not in ("", self._handled_checkpoint):
+        if learner and learner.report.checkpoint not in ("", self._keeper.handled):
             return learner.report.address, learner.report.checkpoint
         return None
 
     def commit(self, blob: Blob) -> None:
-        self._handled_checkpoint = blob.name
-        checkpoint = decode(data := blob.data(), "the learner's checkpoint")
-        if checkpoint.header.version <= self._saved_version():
-            return  # Nothing new, and it would push an older one out.
         try:
-            checkpoints.commit(self._folder, checkpoint, data, self.config.checkpoint.keep)
+            self._keeper.commit(blob)
         except OSError as error:
             self.stop(State.FAILED, f"cannot write a checkpoint in {self._folder.path}: {error.strerror}")
-            return
-        self._saved, self._store.checkpoint, self.progress.has_checkpoint = checkpoint.header, blob, True
 
     def notices(self) -> list[str]:
         notices = [*self._notices, self._roster.seat_notice()]
@@ -188,20 +161,23 @@ class Coordinator:
         self._log.close()
         self._folder.close()
 
+    def _reopen(self, retry_failure: bool) -> None:
+        progress = self.progress
+        if not self._adopting:
+            # The idle members of a run that has ended may still be there.
+            self._close_books(list(progress.accounts) if progress.state.ended else [])
+        out_of_steps = progress.steps_trained >= (self.config.budget.steps or math.inf)
+        if (out_of_steps or self._out_of_time()) and not self._adopting:
+            progress.state, progress.failure = State.FINISHED, ""
+        elif retry_failure or progress.state is not State.FAILED:
+            progress.state, progress.failure = State.RUNNING, ""
+
     def _hear_learner(self, entry: Entry) -> None:
         report, progress = entry.report, self.progress
-        if (
-            self._learner() is None
-            and not self._adopting
-            and not report.leaving
-            and not report.HasField("job")
-        ):
+        if not (self._learner() or self._adopting or report.leaving or entry.busy):
             progress.learner_id = report.id
-        if (
-            report.id == progress.learner_id
-            and report.HasField("version")
-            and report.job.run_id == progress.run_id
-        ):
+        is_ours = report.id == progress.learner_id and report.job.run_id == progress.run_id
+        if is_ours and report.HasField("version"):
             progress.version, progress.steps_trained = report.version, report.steps_trained
             if report.budget_spent and entry.job and self._jobs.has_our_settings(report.job):
                 self.stop(State.FINISHED)
@@ -215,17 +191,11 @@ class Coordinator:
             patience = max(patience, self.config.rollout.step_timeout_s)
         if self._adopting or (busy and now - self._stop_at < patience):
             return
-        progress = self.progress
-        self._ledger.write_off_all_but([key for key, entry in self._roster.entries.items() if not entry.busy])
-        if self._has_unsaved_versions():
-            self.stop(
-                State.FAILED,
-                "the learner was lost before its last checkpoint; the run resumes from an older one",
-            )
-        self._roll_back()
-        self._ledger.settle()
-        progress.state = self._outcome
-        log.info("the run has %s", progress.state)
+        if self._keeper.is_behind():
+            self.stop(State.FAILED, "the learner was lost before its last checkpoint was saved")
+        self._close_books([key for key, entry in self._roster.entries.items() if not entry.busy])
+        self.progress.state = self._outcome
+        log.info("the run has %s", self.progress.state)
         self._write_line()
 
     def _write_line(self) -> None:
@@ -244,17 +214,13 @@ class Coordinator:
     def _out_of_time(self) -> bool:
         return self.progress.elapsed_s >= 60 * (self.config.budget.minutes or math.inf)
 
-    def _has_unsaved_versions(self) -> bool:
-        return self.progress.version > self._saved_version()
-
-    def _saved_version(self) -> int:
-        return self._saved.version if self._saved else 0
-
     def _roll_back(self) -> None:
-        self._ledger.roll_back(*((self._saved.version, self._saved.steps_trained) if self._saved else (0, 0)))
+        self._ledger.roll_back(self._keeper.version, self._keeper.steps_trained)
+
+    def _close_books(self, present: list[str]) -> None:
+        self._ledger.write_off_all_but(present)
+        self._roll_back()
+        self._ledger.settle()
 
     def _learner(self) -> Entry | None:
         return self._roster.entries.get(self.progress.learner_id)
-
-    def _saved_name(self) -> str:
-        return self._store.checkpoint.name if self._store.checkpoint else ""

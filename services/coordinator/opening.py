@@ -27,6 +27,13 @@ class OpenRun:
     # missing GPU, a ring too large), so they are saved once a version has been trained under them.
     changes: list[str]
 
+    def notices(self) -> list[str]:
+        notices = [f"{why}; going on from an older checkpoint" for why in self.checkpoint.damaged.values()]
+        if header := self.checkpoint.header:
+            changed = f", with {' '.join(self.changes)}" if self.changes else ""
+            notices.append(f"resumed at {header.steps_trained:,} steps{changed}")
+        return notices
+
 
 def open_run(path: Path, given: Mapping[str, Any]) -> OpenRun:
     folder = RunFolder(path.absolute())  # The game's code may change the working directory.

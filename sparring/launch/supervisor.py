@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import signal
 import sys
 import time
 from collections import Counter
@@ -48,7 +49,7 @@ class Supervisor:
         self._children = {"coordinator": self._coordinator}
         self._status: Status | None = None
         self._failures: Counter[str] = Counter()
-        self._steps_at_start: dict[str, int] = {}
+        self._trained_at = 0.0
         self._said_slow_start = False
         self._restarts: list[str] = []
         self._error: InputError | RunError | None = None
@@ -59,6 +60,8 @@ class Supervisor:
         while True:
             stopping = bool(stop or self._error)
             if status := self._ask(stopping):
+                if self._status and status["steps_trained"] > self._status["steps_trained"]:
+                    self._trained_at = time.monotonic()
                 self._status = status | {"notices": status["notices"] + self._restarts[-3:]}
                 show(self._status)
                 if status["state"] in _ENDED:
@@ -124,11 +127,9 @@ class Supervisor:
     def _tend(self, child: Child) -> None:
         if (code := child.exit_code()) is None:
             return
-        steps = self._status["steps_trained"] if self._status else 0
-        trained = steps > self._steps_at_start.get(child.name, 0)
         # A kill comes from outside, and says nothing about the service, so long as training goes on.
-        killed = code == 0 or code in (-9, -15)
-        if trained and (killed or time.monotonic() - child.started_at > HEALTHY_LIFE_S):
+        killed = code in (0, -signal.SIGKILL, -signal.SIGTERM)
+        if self._trained_at - child.started_at > (0 if killed else HEALTHY_LIFE_S):
             self._failures[child.name] = 0
         self._failures[child.name] += 1
         failures, never_opened = self._failures[child.name], child is self._coordinator and not self._status
@@ -147,7 +148,6 @@ class Supervisor:
             self._restarts.append(
                 f"{child.name} {child.cause_of_death()} at {time.strftime('%X')} and was restarted; see {log}"
             )
-            self._steps_at_start[child.name] = steps
             child.start("--restarted")
             return
         if child is self._coordinator:

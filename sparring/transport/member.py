@@ -10,6 +10,7 @@ from sparring.transport.meter import Meter
 from sparring.transport.wire.coordinator_pb2 import Job, Report
 
 LONG_WAIT_S = 3.0
+_SIGNS_OF_FLOW = ("steps_generated", "steps_received", "steps_sent", "steps_trained")
 
 
 class Member:
@@ -28,9 +29,7 @@ class Member:
         report.MergeFrom(self.identity)
         if core:
             core.describe(report)
-        flowed = sum(
-            report.counters.get(name, 0) for name in ("steps_generated", "steps_sent", "steps_trained")
-        )
+        flowed = sum(report.counters.get(name, 0) for name in _SIGNS_OF_FLOW)
         if flowed != self._flowed or not core:
             self._flowed, self._flowed_at = flowed, time.monotonic()
         elif time.monotonic() - self._flowed_at > LONG_WAIT_S:

@@ -1,0 +1,41 @@
+"""Asks the learner for checkpoints, and knows which one is safe on disk."""
+
+from sparring.data.model_file import decode
+from sparring.runs import checkpoints
+from sparring.transport.blobs import Blob, BlobStore
+
+from .opening import OpenRun
+
+
+class CheckpointKeeper:
+    def __init__(self, run: OpenRun, store: BlobStore, now: float) -> None:
+        self._run, self._store = run, store
+        header = run.checkpoint.header
+        self.version, self.steps_trained = (header.version, header.steps_trained) if header else (0, 0)
+        # The store serves it to the next learner.
+        store.checkpoint = Blob.of(run.checkpoint.data) if run.checkpoint.data else None
+        self.handled = self.name  # The learner's latest offer that needs no more attention.
+        self.requests, self._requested_at = 0, now
+
+    @property
+    def name(self) -> str:
+        return self._store.checkpoint.name if self._store.checkpoint else ""
+
+    def is_due(self, now: float) -> bool:
+        return now - self._requested_at >= self._run.config.checkpoint.every_s
+
+    def is_behind(self) -> bool:
+        return self._run.progress.version > self.version
+
+    def request(self, now: float) -> None:
+        self.requests, self._requested_at = self.requests + 1, now
+
+    def commit(self, blob: Blob) -> None:
+        """Raises OSError if the folder cannot take it."""
+        self.handled = blob.name
+        checkpoint = decode(data := blob.data(), "the learner's checkpoint")
+        if checkpoint.header.version <= self.version:
+            return  # Nothing new, and it would push an older one out.
+        checkpoints.commit(self._run.folder, checkpoint, data, self._run.config.checkpoint.keep)
+        self.version, self.steps_trained = checkpoint.header.version, checkpoint.header.steps_trained
+        self._store.checkpoint, self._run.progress.has_checkpoint = blob, True
