@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+# The tests' oracle. Its own dependencies are over a hundred packages that Hungry Geese does not need.
+KAGGLE := kaggle-environments==1.33.3
 
 .PHONY: install demo test lint types test-learning benchmark generate lock
 
@@ -9,7 +11,7 @@ install: $(INSTALLED)
 $(INSTALLED): requirements.lock pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet -r requirements.lock
-	$(BIN)/pip install --quiet --no-deps --editable .
+	$(BIN)/pip install --quiet --no-deps --editable . $(KAGGLE)
 	touch $@
 
 demo: install
@@ -46,6 +48,6 @@ generate: install
 # Takes the newest of everything but torch. Its own dependencies differ by platform, so they are left to it.
 lock:
 	rm -rf build/lock && $(PYTHON) -m venv build/lock
-	build/lock/bin/pip install --quiet $$(grep '^torch==' requirements.lock) --editable '.[atari,dev]'
+	build/lock/bin/pip install --quiet $$(grep '^torch==' requirements.lock) --editable '.[atari,video,dev]'
 	build/lock/bin/pip freeze --exclude-editable | grep -v -E '^(nvidia-|cuda-|triton)' | sed 's/+.*//' \
 		> requirements.lock

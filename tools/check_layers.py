@@ -13,15 +13,15 @@ LAYERS = (
     tuple(
         f"services.{name}" for name in ("ai_server", "dispatcher", "memory_pool", "learner", "coordinator")
     ),
-    ("arena",),
+    ("arena", "games"),
     ("acting", "training", "runs"),
-    ("nets", "envs", "transport"),
+    ("nets", "envs", "transport", "league"),
     ("rl", "data"),
     ("config",),
     ("errors", "services.__init__"),
 )
 DEPTH = {package: depth for depth, layer in enumerate(LAYERS) for package in layer}
-LIGHT = {"config", "data", "envs", "errors", "runs", "transport"}
+LIGHT = {"config", "data", "envs", "errors", "league", "runs", "transport"}
 LIGHT |= {"services.coordinator", "services.dispatcher", "services.memory_pool"}
 HEAVY_LIBRARIES = {"torch", "numba"}
 
@@ -52,6 +52,8 @@ def violations(root: Path) -> Iterator[str]:
             other = _package(name[1:] or ["__init__"]) if name[0] == "sparring" else None
             if other and other != own and DEPTH.get(other, 0) <= DEPTH[own]:
                 yield f"{path}:{line}: {own} may not import {other}"
+            elif other == "games" != own:
+                yield f"{path}:{line}: games are found through entry points, and never imported"
             elif own in LIGHT and (name[0] in HEAVY_LIBRARIES or (other and other not in LIGHT)):
                 yield f"{path}:{line}: {own} must stay light, but imports {other or name[0]}"
 

@@ -11,6 +11,11 @@ def _refuse_bool(value: Any) -> Any:
     return value
 
 
+def _as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+Players = Annotated[list[str], BeforeValidator(_as_list), Field(max_length=64)]
 Int = Annotated[int, BeforeValidator(_refuse_bool)]
 Float = Annotated[float, BeforeValidator(_refuse_bool)]
 
@@ -40,6 +45,17 @@ class Reward(Group):
     )
 
 
+class Seats(Group):
+    roles: list[str] | None = Field(
+        None,
+        description="A PettingZoo env's role for each of its `possible_agents`. By default, its name less "
+        "any final number.",
+    )
+    teams: list[Int | str] | None = Field(
+        None, description="Its team for each. By default, agents whose rewards go together in random play."
+    )
+
+
 class Rollout(Group):
     envs: Int = Field(64, ge=1, le=1 << 20, description="Games that each AI server plays at once.")
     length: Int = Field(32, ge=1, le=4096, description="Most steps in one unroll.")
@@ -60,6 +76,12 @@ class Net(Group):
         [64, 64], max_length=64, description="Widths of the layers that policy and value share."
     )
     activation: Literal["tanh", "relu"] = Field("tanh", description="What follows each of those layers.")
+    torus: list[Annotated[Int, Field(ge=1, le=1024)]] = Field(
+        [],
+        max_length=64,
+        description="Filters of 3×3 convolutions that wrap around the edges, for each observation of shape "
+        "(rows, columns, channels).",
+    )
 
 
 class Learner(Group):
@@ -101,13 +123,42 @@ class Pool(Group):
     )
 
 
+class League(Group):
+    opponents: Players = Field(
+        ["random"], description="Bots, run folders or policy files that stay in the pool beside the snapshots."
+    )
+    anchor: str = Field("random", description="The player whose Elo is 0.")
+    latest: Float = Field(0.6, ge=0, description="Weight of games in which every seat has the latest policy.")
+    uniform: Float = Field(0.1, ge=0, description="Weight of games against any member of the pool alike.")
+    prioritized: Float = Field(
+        0.3, ge=0, description="Weight of games against members drawn by (1 − our score against them)²."
+    )
+    size: Int = Field(16, ge=3, le=256, description="Most snapshots in the pool.")
+    admit_score: Float = Field(
+        0.6, ge=0, le=1, description="The policy becomes a snapshot once it scores this against every one."
+    )
+    max_wait_s: Float = Field(60, gt=0, description="Or this long after the last one, whatever it scores.")
+    pair_episodes: Int = Field(
+        64, ge=1, le=1 << 20, description="Episodes between each two members, for the matrix and the ratings."
+    )
+    draw_margin: Float = Field(
+        0, ge=0, description="In a game that gives no ranks, returns this close or closer are a draw."
+    )
+
+
+class Eval(Group):
+    against: Players = Field(["random"], description="Whom the policy is evaluated against, each in turn.")
+    episodes: Int = Field(200, ge=1, le=1 << 20, description="Episodes against each of them.")
+    every_s: Float = Field(15, gt=0, description="Seconds between evaluations, if the last one has ended.")
+
+
 class Checkpoint(Group):
     every_s: Float = Field(15, gt=0, description="Seconds between checkpoints: the most that a crash loses.")
     keep: Int = Field(3, ge=2, description="How many checkpoints stay on disk.")
 
 
 class Config(Group):
-    game: str = Field(description="A Gymnasium id, `pkg.module:make` or `path/to/file.py:make`.")
+    game: str = Field(description="A built-in game, a Gymnasium or PettingZoo id, `pkg.module:make` or `path/to/file.py:make`.")
     game_args: dict[str, JsonValue] = Field({}, description="Keyword arguments for the env or its factory.")
     seed: Int = Field(0, ge=0, lt=1 << 63, description="Seeds the weights and every game (`--seed`).")
     precision: Literal["auto", "fp32", "bf16"] = Field(
@@ -116,10 +167,13 @@ class Config(Group):
     budget: Budget = Budget()
     launch: Launch = Launch()
     reward: Reward = Reward()
+    seats: Seats = Seats()
     rollout: Rollout = Rollout()
     net: Net = Net()
     learner: Learner = Learner()
     pool: Pool = Pool()
+    league: League = League()
+    eval: Eval = Eval()
     checkpoint: Checkpoint = Checkpoint()
 
 
@@ -134,4 +188,4 @@ FIELDS = {name: field for name, field in Config.model_fields.items() if name not
     for name, field in group.model_fields.items()
 }
 # All other keys may change on resume.
-FIXED_KEYS = ("game", "seed", "net.hidden", "net.activation")
+FIXED_KEYS = ("game", "seed", "seats.roles", "seats.teams", "net.hidden", "net.activation", "net.torus")

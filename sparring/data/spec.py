@@ -17,6 +17,7 @@ class Leaf(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", ser_json_inf_nan="constants")
 
     root: Literal["observation", "action"]
+    role: str = ""  # Empty in a game that has only one.
     path: tuple[str | int, ...] = ()  # Dict keys and Tuple positions.
     shape: tuple[int, ...]
     dtype: str
@@ -31,8 +32,8 @@ class Leaf(BaseModel):
 
     @cached_property
     def name(self) -> str:
-        """As users would index it: `observation['units'][0]`."""
-        return self.root + "".join(f"[{key!r}]" for key in self.path)
+        """As users would index it: `observation['units'][0]`, or with a role `hider.observation`."""
+        return (self.role and f"{self.role}.") + self.root + "".join(f"[{key!r}]" for key in self.path)
 
     @property
     def elements(self) -> int:
@@ -63,12 +64,45 @@ class Leaf(BaseModel):
 
 
 class GameSpec(BaseModel):
+    """Seats of one role share spaces and a network. Seats of one team share a player and a result."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", ser_json_inf_nan="constants")
 
-    observations: tuple[Leaf, ...]
+    observations: tuple[Leaf, ...]  # Of all roles.
     actions: tuple[Leaf, ...]
     seats: int = 1
     reward_terms: tuple[str, ...] = ("reward",)
+    # One for each seat. Left out, seats go by number, have one role, and each is a team.
+    names: tuple[str, ...] = ()
+    roles: tuple[str, ...] = ()
+    teams: tuple[int, ...] = ()  # Numbered from 0.
+
+    @property
+    def seat_names(self) -> tuple[str, ...]:
+        return self.names or tuple(f"player_{seat}" for seat in range(self.seats))
+
+    @property
+    def seat_roles(self) -> tuple[str, ...]:
+        return self.roles or ("",) * self.seats
+
+    @property
+    def seat_teams(self) -> tuple[int, ...]:
+        return self.teams or tuple(range(self.seats))
+
+    @property
+    def team_count(self) -> int:
+        return max(self.seat_teams) + 1
+
+    def by_role(self) -> dict[str, "GameSpec"]:
+        """Each role as a game of one seat."""
+        return {
+            role: GameSpec(
+                observations=tuple(leaf for leaf in self.observations if leaf.role == role),
+                actions=tuple(leaf for leaf in self.actions if leaf.role == role),
+                reward_terms=self.reward_terms,
+            )
+            for role in dict.fromkeys(self.seat_roles)
+        }
 
     @property
     def heads(self) -> int:
@@ -88,7 +122,8 @@ class GameSpec(BaseModel):
 
     def _parts(self) -> dict[str, object]:
         leaves = {
-            leaf.name: leaf.model_dump(exclude={"root", "path"}, exclude_defaults=True)
+            leaf.name: leaf.model_dump(exclude={"root", "role", "path"}, exclude_defaults=True)
             for leaf in self.observations + self.actions
         }
-        return {"seats": self.seats, "reward terms": self.reward_terms, **leaves}
+        seats = {"seats": self.seats, "roles": self.seat_roles, "teams": self.seat_teams}
+        return {**seats, "reward terms": self.reward_terms, **leaves}

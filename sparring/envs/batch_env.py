@@ -1,7 +1,8 @@
 """The one interface through which Sparring plays any game."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -10,18 +11,25 @@ from sparring.data.spec import GameSpec
 
 
 class BatchEnv(ABC):
-    """N games of P seats. `reset` and `step` fill these arrays in place; all start with the axes [N, P].
+    """N games of P seats. `reset` and `step` fill these arrays in place; all but `over` start with [N, P].
 
-    A game that ends starts again by itself, in the same step or in a later one.
+    A game that is over starts again by itself, in the same step or in a later one. A leaf of one role means
+    nothing at the seats of another.
 
     Attributes:
-        observations: by leaf name, what each seat sees now.
+        observations: by leaf name, what each acting seat sees now.
         masks: by name of each masked action leaf, [N, P, elements, values] true where legal.
         acting: whether the seat decides now. The actions of other seats are ignored.
         rewards: [N, P, reward terms] earned in the last step, also by seats that did not act in it.
-        terminated, truncated: whether the seat's episode ended in the last step.
-        final_observations: what such a seat saw last. Meaningless for the other seats.
+        terminated, truncated: whether the seat's part ended in the last step.
+        final_observations: what a truncated seat saw last. Meaningless for the other seats.
+        over: [N] whether the game's episode ended in the last step. All its seats have ended by then.
+        ranks: of a game that is over: lower is better, and equal is a draw. NaN lets the returns decide.
+        restarts: set to False, it leaves a game as it ended, so that a replay can show that.
+        action_names: by leaf name, a word for each value of a discrete action, if the game has any.
     """
+
+    action_names: Mapping[str, Sequence[str]] = {}
 
     def __init__(self, spec: GameSpec, games: int) -> None:
         seats = (games, spec.seats)
@@ -38,6 +46,9 @@ class BatchEnv(ABC):
         self.rewards = np.zeros((*seats, len(spec.reward_terms)))
         self.terminated = np.zeros(seats, bool)
         self.truncated = np.zeros(seats, bool)
+        self.over = np.zeros(games, bool)
+        self.ranks = np.full(seats, np.nan)
+        self.restarts = True
 
     @abstractmethod
     def reset(self, seeds: np.random.SeedSequence) -> None:
@@ -47,5 +58,9 @@ class BatchEnv(ABC):
     def step(self, actions: Mapping[str, Array]) -> None:
         """Takes [N, P, *shape] actions by leaf name, in the game's own values and types."""
 
-    @abstractmethod
-    def close(self) -> None: ...
+    def scene(self, game: int) -> Any:
+        """For replays: an RGB array, text, JSON values for the Game's `drawing`, or None."""
+        return None
+
+    def close(self) -> None:
+        return

@@ -47,12 +47,18 @@ class GymnasiumList(BatchEnv):
                 self.terminated[game], self.truncated[game] = terminated, truncated
                 if observation is not None:
                     self._write_final(game, observation)  # Before the reset, which may reuse the array.
+                if not self.restarts:
+                    continue
                 observation, _ = env.reset()
             write(game, observation)
+        self.over[:] = self.terminated[:, 0] | self.truncated[:, 0]
         try:
             self.rewards[:, 0, 0] = rewards
         except ValueError:  # Some are arrays of one element, as a continuous action's cost often is.
             self.rewards[:, 0, 0] = np.hstack(rewards)
+
+    def scene(self, game: int) -> Any:
+        return self._envs[game].render() if self._envs[game].render_mode else None
 
     def close(self) -> None:
         for env in self._envs:

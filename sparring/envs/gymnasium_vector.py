@@ -30,7 +30,7 @@ class GymnasiumVector(BatchEnv):
         observations, rewards, terminated, truncated, info = self._env.step(batched)
         self._write(self.observations, observations)
         self.rewards[:, 0, 0], self.terminated[:, 0], self.truncated[:, 0] = rewards, terminated, truncated
-        ended = self.terminated[:, 0] | self.truncated[:, 0]
+        ended = np.logical_or(self.terminated[:, 0], self.truncated[:, 0], out=self.over)
         if self._mode is AutoresetMode.NEXT_STEP:
             # The next step only resets these games: nobody decides in it, so it is no transition.
             self.acting[:, 0] = ~ended

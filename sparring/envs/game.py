@@ -1,0 +1,42 @@
+"""A game: its env, and what else it brings along."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sparring.data.spec import GameSpec
+from sparring.data.turn import Actor
+from sparring.envs.batch_env import BatchEnv
+from sparring.envs.kaggle import Kaggle
+
+Bot = Callable[[Any, np.random.SeedSequence], Actor]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Game:
+    """Give `make` or `make_batch`. Both, and `describe`, take the `game_args` as keywords.
+
+    Attributes:
+        make: returns one Gymnasium or PettingZoo env.
+        make_batch: takes a number of games, and returns a BatchEnv.
+        describe: returns the BatchEnv's spec, which spares the coordinator loading its engine.
+        preset: settings that replace the defaults.
+        bots: by name, functions from the BatchEnv and seeds to an Actor.
+        drawing: a script that draws what `BatchEnv.scene` gives, for replays.
+        kaggle: how the game looks on Kaggle.
+    """
+
+    make: Callable[..., Any] | None = None
+    make_batch: Callable[..., BatchEnv] | None = None
+    describe: Callable[..., GameSpec] | None = None
+    preset: Mapping[str, Any] = field(default_factory=dict)
+    bots: Mapping[str, Bot] = field(default_factory=dict)
+    drawing: Path | None = None
+    kaggle: Kaggle | None = None
+
+    def __post_init__(self) -> None:
+        if (self.make is None) == (self.make_batch is None):
+            raise TypeError("a Game needs either make or make_batch")
