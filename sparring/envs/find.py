@@ -1,91 +1,100 @@
 """Finds a game by name, and makes a BatchEnv of it."""
 
-import difflib
-import importlib
-import inspect
-import sys
-from collections.abc import Callable
-from contextlib import suppress
+import json
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import gymnasium
-from gymnasium.envs.registration import EnvSpec
 
-from sparring.config.schema import Config
+from sparring.config.schema import Config, Seats
 from sparring.envs.atari import is_atari, make_atari
 from sparring.envs.batch_env import BatchEnv
+from sparring.envs.factories import call, game_of, make_to_watch
+from sparring.envs.game import Game
 from sparring.envs.gymnasium_list import GymnasiumList
 from sparring.envs.gymnasium_vector import GymnasiumVector
 from sparring.envs.importing import import_file, import_module
+from sparring.envs.registries import GymnasiumId, look_up, registered
 from sparring.errors import InputError
 
-Source = EnvSpec | Callable[..., Any]
-
-
-def make_env(config: Config, games: int) -> BatchEnv:
-    source = find_game(config.game)
-    if isinstance(source, EnvSpec):
-        return _make_registered(source, config, games)
-    try:
-        inspect.signature(source).bind(**config.game_args)
-    except TypeError as error:
-        raise InputError(f"{config.game} does not take these game_args: {error}") from None
-    envs = [source(**config.game_args) for _ in range(games)]
-    if not isinstance(envs[0], gymnasium.Env):
-        raise InputError(f"{config.game} returned a {type(envs[0]).__name__}, not a gymnasium.Env")
-    if not (hasattr(envs[0], "observation_space") and hasattr(envs[0], "action_space")):
-        raise InputError(f"{config.game} must set observation_space and action_space")
-    return GymnasiumList(envs)
-
-
-def _make_registered(spec: EnvSpec, config: Config, games: int) -> BatchEnv:
-    arguments: dict[str, Any] = config.game_args
-    try:
-        if is_atari(spec):
-            return GymnasiumVector(make_atari(spec, games, arguments))
-        if spec.vector_entry_point and config.rollout.native_vector and not spec.additional_wrappers:
-            return GymnasiumVector(gymnasium.make_vec(spec, games, "vector_entry_point", **arguments))
-        return GymnasiumList([gymnasium.make(spec, **arguments) for _ in range(games)])
-    except (gymnasium.error.DependencyNotInstalled, ImportError) as error:
-        raise InputError(f"{config.game} cannot run: {error}") from None
-    except TypeError as error:
-        if any(f"unexpected keyword argument {key!r}" in str(error) for key in arguments):
-            reason = str(error).partition(" was raised from")[0]
-            raise InputError(f"{config.game} does not take these game_args: {reason}") from None
-        raise
+_games_of_factories: dict[tuple[Any, str], Game] = {}
 
 
 def names_code(game: str) -> bool:
-    """Whether the name says what to import and call, rather than being a registered id."""
+    """Whether the name says what to import and call, rather than being installed or a registered id."""
     return ":" in game
 
 
-def find_game(game: str) -> Source:
-    if not names_code(game):
-        if game.endswith(".py"):
-            raise InputError(f"name the function that makes the env too, as in {game}:make")
-        return _registered(game)
+def find_game(config: Config) -> Game:
+    found = _import(config.game) if names_code(config.game) else _look_up(config.game)
+    if isinstance(found, Game):
+        return found
+    key = (found, json.dumps(config.game_args, sort_keys=True))
+    if key not in _games_of_factories:
+        _games_of_factories[key] = game_of(found, config)
+    return _games_of_factories[key]
+
+
+def _look_up(game: str) -> Any:
+    if game.endswith(".py"):
+        raise InputError(f"name the function that makes the env too, as in {game}:make")
+    return look_up(game)
+
+
+def _import(game: str) -> Any:
     place, _, name = game.rpartition(":")
     names = import_file(Path(place)) if place.endswith(".py") else import_module(place, Path.cwd())
-    if callable(factory := names.get(name)):
-        return factory  # type: ignore[no-any-return]
-    if name in gymnasium.registry:  # Importing the module registered it.
-        return gymnasium.registry[name]
-    raise InputError(f"{place} has no function {name}, and registers no such Gymnasium id")
+    if isinstance(found := names.get(name), Game) or callable(found):
+        return found
+    if found := registered(name):  # Importing the module registered it.
+        return found
+    raise InputError(f"{place} has no function or Game {name}, and registers no such id")
 
 
-def _registered(game: str) -> EnvSpec:
-    if game not in gymnasium.registry:
-        with suppress(ModuleNotFoundError):
-            importlib.import_module("ale_py")  # Registers the Atari ids.
-    if game in gymnasium.registry:
-        return gymnasium.registry[game]
-    if game.startswith("ALE/") and "ale_py" not in sys.modules:
-        raise InputError(f'{game} needs the atari extra: in Sparring\'s folder, run pip install ".[atari]"')
-    known = {name.lower(): name for name in gymnasium.registry}
-    close = [known[name] for name in difflib.get_close_matches(game.lower(), known, n=2, cutoff=0.7)]
-    advice = (
-        f"did you mean {' or '.join(close)}?" if close else "give a Gymnasium id, module:Id or file.py:make"
-    )
-    raise InputError(f"unknown game {game}; {advice}")
+def make_env(config: Config, games: int, watching: bool = False) -> BatchEnv:
+    """With `watching`, `scene` shows the games as well as the env can, and they stay as they ended."""
+    game = find_game(config)
+    env = _make_natively(game, config, games, watching)
+    if env is not None:
+        refuse_seat_settings(config)
+    else:
+        assert game.make
+        make = partial(call, config.game, game.make, arguments=config.game_args)
+        make_one = make_to_watch(game.make, config) if watching else make
+        env = _adapt([make_one() for _ in range(games)], config)
+    env.restarts = not watching
+    return env
+
+
+def refuse_seat_settings(config: Config) -> None:
+    if config.seats != Seats():
+        raise InputError(f"seats.roles and seats.teams are for PettingZoo envs, and {config.game} is not one")
+
+
+def _make_natively(game: Game, config: Config, games: int, watching: bool) -> BatchEnv | None:
+    """The games as one env, if they come that way."""
+    make = partial(call, config.game, arguments=config.game_args)
+    if game.make_batch:
+        if not isinstance(env := make(game.make_batch, games), BatchEnv):
+            raise InputError(f"{config.game}'s make_batch returned a {type(env).__name__}, not a BatchEnv")
+        return env
+    if not isinstance(game.make, GymnasiumId):
+        return None
+    if is_atari(spec := game.make.spec):
+        return GymnasiumVector(
+            call(config.game, lambda **a: make_atari(spec, games, a), arguments=config.game_args)
+        )
+    if watching or not (spec.vector_entry_point and config.rollout.native_vector) or spec.additional_wrappers:
+        return None
+    return GymnasiumVector(make(gymnasium.make_vec, spec, games, "vector_entry_point"))
+
+
+def _adapt(envs: Sequence[Any], config: Config) -> BatchEnv:
+    if not isinstance(envs[0], gymnasium.Env):
+        raise InputError(f"{config.game} returned a {type(envs[0]).__name__}, not a gymnasium.Env")
+    refuse_seat_settings(config)
+    if not (hasattr(envs[0], "observation_space") and hasattr(envs[0], "action_space")):
+        raise InputError(f"{config.game} must set observation_space and action_space")
+    return GymnasiumList(envs)

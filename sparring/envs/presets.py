@@ -5,17 +5,19 @@ import sys
 from contextlib import closing
 from typing import Any
 
-from gymnasium.envs.registration import EnvSpec
-
+from sparring.config.layers import flatten
 from sparring.config.schema import Config
 from sparring.data.spec import GameSpec
 from sparring.envs.atari import is_atari
-from sparring.envs.find import find_game, make_env
+from sparring.envs.factories import call
+from sparring.envs.find import find_game, make_env, refuse_seat_settings
 from sparring.envs.gymnasium_vector import GymnasiumVector
+from sparring.envs.registries import GymnasiumId
 
 WIDE_INPUT = 16
 PRESETS: dict[str, dict[str, Any]] = {
     "wide observations": {"net.hidden": [256, 256], "learner.lr": 5e-4},
+    "several seats": {"net.hidden": [256, 256], "net.activation": "relu", "learner.lr": 5e-4},
     "continuous actions": {"learner.entropy": 0.0},
     "native vector env": {"rollout.envs": 512, "learner.batch": 1024},
     "images": {
@@ -30,22 +32,27 @@ PRESETS: dict[str, dict[str, Any]] = {
 
 
 def probe(config: Config) -> tuple[GameSpec, dict[str, Any]]:
-    """Makes one game, to learn its spec and the preset that suits it."""
-    with closing(make_env(config, 1)) as env:
-        spec, native = env.spec, isinstance(env, GymnasiumVector)
-    source = find_game(config.game)
+    """The game's spec, and the preset that suits it. Makes one game, unless the Game describes itself."""
+    game = find_game(config)
+    if game.describe:
+        refuse_seat_settings(config)
+        spec, native = call(config.game, game.describe, arguments=config.game_args), False
+    else:
+        with closing(make_env(config, 1)) as env:
+            spec, native = env.spec, isinstance(env, GymnasiumVector)
     applies = {
         "wide observations": sum(sum(leaf.sizes) or leaf.elements for leaf in spec.observations) > WIDE_INPUT,
+        "several seats": spec.seats > 1,
         "continuous actions": not any(leaf.discrete for leaf in spec.actions),
         "native vector env": native,
         "images": spec.has_images,
-        "Atari": isinstance(source, EnvSpec) and is_atari(source),
+        "Atari": isinstance(game.make, GymnasiumId) and is_atari(game.make.spec),
     }
     preset = _share_cores(light_game=native and not spec.has_images, heavy_network=spec.has_images)
     for name, settings in PRESETS.items():
         if applies[name]:
             preset |= settings
-    return spec, preset
+    return spec, preset | flatten(game.preset)
 
 
 def _share_cores(light_game: bool, heavy_network: bool) -> dict[str, Any]:
