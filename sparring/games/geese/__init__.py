@@ -1,1 +1,50 @@
-"""Hungry Geese."""
+"""Kaggle's Hungry Geese. The engine is imported only when a game is made, because it loads numba."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sparring.data.turn import Actor
+from sparring.envs.batch_env import BatchEnv
+from sparring.envs.game import Game
+from sparring.games.geese.spec import describe
+
+_BOTS = ("greedy", "careful", "rammer")
+_PRESET = {
+    "launch.servers": 1,
+    "rollout.envs": 256,
+    "net.hidden": [256, 256, 128],
+    "net.activation": "relu",
+    "learner.batch": 2048,
+    "learner.lr": 5e-4,
+    "learner.gamma": 0.997,
+    "learner.gae_lambda": 0.85,
+    "league.opponents": list(_BOTS),
+    "league.anchor": "greedy",
+    "eval.against": list(_BOTS),
+}
+
+
+def _make_batch(games: int, **game_args: Any) -> BatchEnv:
+    from sparring.games.geese.env import Geese
+
+    return Geese(games, **game_args)
+
+
+def _make_bot(name: str, env: Any, seeds: np.random.SeedSequence) -> Actor:
+    from sparring.games.geese import bots
+
+    if name == "greedy":
+        return bots.Greedy(env, seeds)
+    return bots.Weigher(env, seeds, bots.CAREFUL if name == "careful" else bots.RAMMER)
+
+
+game = Game(
+    make_batch=_make_batch,
+    describe=describe,
+    preset=_PRESET,
+    bots={name: partial(_make_bot, name) for name in _BOTS},
+    drawing=Path(__file__).with_name("drawing.js"),
+)
