@@ -4,7 +4,7 @@ import numpy as np
 import torch
 
 from sparring.acting.actors import RandomActor
-from sparring.acting.play import Play
+from sparring.acting.play import HOME, Play
 from sparring.acting.recorder import Recorder
 from sparring.config.layers import merge
 from sparring.data.batch import gather
@@ -33,7 +33,7 @@ def record(env, ticks, length=8, actor=None, seed=0):
     seeds = np.random.SeedSequence(seed)
     env.reset(seeds)
     recorder = Recorder(env.spec, env.games * env.spec.seats, length)
-    play = Play(env, actor or RandomActor(env.spec, seeds), recorder)
+    play = Play(env, {HOME: actor or RandomActor(env.spec, seeds)}, recorder)
     for _ in range(ticks):
         play.step()
     return np.concatenate(recorder.take_complete()), recorder

@@ -27,7 +27,7 @@ class Ledger:
             progress.steps_lost -= max(0, steps_held(account.counters))
         counters = dict(report.counters)
         growth = {name: value - account.counters.get(name, 0) for name, value in counters.items()}
-        account.counters = counters
+        account.counters, account.working = counters, report.HasField("job")
         totals = progress.totals.setdefault(report.role, {})
         for name, amount in growth.items():
             totals[name] = totals.get(name, 0) + amount
@@ -41,7 +41,7 @@ class Ledger:
         accounts = self._progress.accounts
         for member_id, account in accounts.items():
             if not account.closed and member_id not in present:
-                self._progress.faulted = True
+                self._progress.faulted |= account.working  # An idle member has reported all it did.
                 self._close(account)
         for member_id in [key for key, account in accounts.items() if account.closed][:-_MAX_CLOSED_ACCOUNTS]:
             del accounts[member_id]
@@ -79,11 +79,9 @@ class Ledger:
         dropped = sum(self.dropped().values())
         accounted = progress.steps_trained + dropped + progress.steps_lost
         if not progress.state.ended:
-            # Members report at different moments, so the servers' own count would not add up with the rest.
-            held = sum(
-                steps_held(account.counters) for account in progress.accounts.values() if not account.closed
-            )
-            progress.steps_generated = max(progress.steps_generated, accounted + max(0, held))
+            # Members report at different moments, so the servers' own count may be the older one.
+            generated = int(self.total(Role.AI_SERVER, "steps_generated"))
+            progress.steps_generated = max(progress.steps_generated, generated, accounted)
         return {
             "steps_generated": progress.steps_generated,
             "steps_trained": progress.steps_trained,

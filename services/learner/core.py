@@ -30,7 +30,7 @@ class Learner(Core):
 
     def step(self) -> bool:
         """Trains on one batch if the ring has one; says whether there was work."""
-        self._publisher.offer(self._trainer.policy, stamp := self._stamp())
+        self._publisher.offer(self._trainer, stamp := self._stamp())
         if self.budget_spent() or (taken := self._feed.take_batch(stamp)) is None:
             return False
         batch, new_steps = taken

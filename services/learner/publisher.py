@@ -4,7 +4,7 @@ import math
 
 import safetensors.numpy
 
-from sparring.nets.policy import Policy
+from sparring.training.trainer import Trainer
 from sparring.transport.blobs import Blob, BlobStore
 from sparring.transport.core import Clock
 
@@ -22,9 +22,9 @@ class Publisher:
         self._store, self._clock, self._max_lag = store, clock, max_lag
         self._published_at, self._interval_s = clock(), 0.0
 
-    def offer(self, policy: Policy, stamp: int) -> None:
+    def offer(self, trainer: Trainer, stamp: int) -> None:
         if self.seconds_until_due(stamp) == 0:
-            blob = Blob.of(safetensors.numpy.save(policy.arrays()), stamp)
+            blob = Blob.of(safetensors.numpy.save(trainer.weights()), stamp)
             self._store.publish(blob)
             self._published_at = self._clock()
             self._interval_s = _HOPS_PER_INTERVAL * (_HOP_S + blob.size * _HOP_S_PER_BYTE)

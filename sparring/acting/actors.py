@@ -1,59 +1,53 @@
-"""Whatever decides for a batch of seats."""
-
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Protocol
+"""The actors that every game has: a policy, and random play."""
 
 import numpy as np
 import torch
 
 from sparring.data.layout import Array
 from sparring.data.spec import GameSpec
-from sparring.nets.policy import Policy
-
-Arrays = Mapping[str, Array]
-
-
-@dataclass(frozen=True)
-class Decision:
-    actions: Arrays  # [S, elements] by leaf name, as sampled.
-    log_probs: Array  # [S, H]
-
-
-class Actor(Protocol):
-    def decide(self, observations: Arrays, masks: Arrays) -> Decision:
-        """Takes [S, ...] arrays by leaf name."""
+from sparring.data.turn import Arrays, Decision, Turn
+from sparring.nets.roles import Policies
 
 
 class PolicyActor:
-    def __init__(self, policy: Policy, seeds: np.random.SeedSequence, greedy: bool = False) -> None:
-        self.policy = policy
+    def __init__(self, policies: Policies, seeds: np.random.SeedSequence, greedy: bool = False) -> None:
+        self.policies = policies
         self.greedy = greedy
         self._generator = torch.Generator().manual_seed(int(seeds.generate_state(1, np.uint64)[0]))
 
     @torch.inference_mode()
-    def decide(self, observations: Arrays, masks: Arrays) -> Decision:
-        features = self.policy(as_tensors(observations))
-        actions, log_probs = self.policy.choose(
-            features, as_tensors(masks), None if self.greedy else self._generator
+    def decide(self, turn: Turn) -> Decision:
+        policy = self.policies[turn.role]
+        actions, log_probs = policy.choose(
+            policy(as_tensors(turn.observations)),
+            as_tensors(turn.masks),
+            None if self.greedy else self._generator,
         )
         return Decision({name: chosen.numpy() for name, chosen in actions.items()}, log_probs.numpy().T)
+
+    @torch.inference_mode()
+    def explain(self, turn: Turn) -> tuple[Array, dict[str, Array]]:
+        """Values [S], and by name of each discrete action leaf its probabilities [S, elements, values]."""
+        policy = self.policies[turn.role]
+        features = policy(as_tensors(turn.observations))
+        probabilities = policy.probabilities(features, as_tensors(turn.masks))
+        return policy.value.mean(features).numpy(), {name: p.numpy() for name, p in probabilities.items()}
 
 
 class RandomActor:
     """Uniform over the legal values, or over -1 to 1, which spans a bounded Box."""
 
     def __init__(self, spec: GameSpec, seeds: np.random.SeedSequence) -> None:
-        self._leaves = spec.actions
+        self._roles = spec.by_role()
         self._random = np.random.default_rng(seeds)
 
-    def decide(self, observations: Arrays, masks: Arrays) -> Decision:
-        seats = len(next(iter(observations.values())))
+    def decide(self, turn: Turn) -> Decision:
+        seats = len(turn.seats)
         actions, log_probs = {}, []
-        for leaf in self._leaves:
+        for leaf in self._roles[turn.role].actions:
             if leaf.discrete:
                 legal = np.arange(max(leaf.sizes)) < np.array(leaf.sizes)[:, None]
-                legal = np.broadcast_to(legal & masks.get(leaf.name, True), (seats, *leaf.mask_shape))
+                legal = np.broadcast_to(legal & turn.masks.get(leaf.name, True), (seats, *leaf.mask_shape))
                 actions[leaf.name] = np.where(legal, self._random.random(legal.shape), -1).argmax(axis=2)
                 log_probs.append(-np.log(legal.sum(axis=2)))
             else:

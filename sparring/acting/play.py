@@ -1,64 +1,89 @@
-"""The one play loop, for training and evaluation."""
+"""The one play loop, for training, evaluation and replays."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from sparring.acting.actors import Actor, Arrays
 from sparring.acting.recorder import Recorder
 from sparring.acting.seats import Seats
 from sparring.data.layout import Array
+from sparring.data.turn import Actor, Turn
 from sparring.envs.actions import ActionDecoder
 from sparring.envs.batch_env import BatchEnv
-from sparring.errors import InputError
+
+# The player whose steps are recorded, and who has every seat until others are given some.
+HOME = 0
 
 
 @dataclass(frozen=True)
 class Endings:
-    """The seats whose episodes ended in one step."""
+    """The G games whose episodes ended in one step."""
 
-    seats: Array
-    returns: Array
-    lengths: Array
+    games: Array  # [G]
+    players: Array  # [G, P]
+    returns: Array  # [G, P]
+    ranks: Array  # [G, P] as the env gave them.
+    lengths: Array  # [G, P] decisions.
 
 
 class Play:
-    def __init__(self, env: BatchEnv, actor: Actor, recorder: Recorder | None = None) -> None:
-        self._env = env
-        self._actor = actor
-        self._recorder = recorder
+    """Each step asks every player once for each role, whatever the number of games.
+
+    Attributes:
+        players: [N, P] each seat's key in `actors`. Change a game's row only when it has just ended.
+        lengths: [N, P] decisions in the episodes under way.
+    """
+
+    def __init__(self, env: BatchEnv, actors: Mapping[int, Actor], recorder: Recorder | None = None) -> None:
+        self._env, self._actors, self._recorder = env, actors, recorder
         self._seats = Seats(env)
+        shape = (env.games, env.spec.seats)
+        self.players = np.full(shape, HOME, np.int64)
+        self.lengths = np.zeros(shape, np.int64)
+        self._returns = np.zeros_like(env.rewards)  # [N, P, reward terms]
         self._decoders = {leaf.name: ActionDecoder(leaf) for leaf in env.spec.actions}
-        self._returns = np.zeros_like(self._seats.rewards)  # [S, reward terms] of the episodes under way.
-        self.lengths = np.zeros(self._seats.count, np.int64)
+        # The actions of idle seats are ignored, but a vector env still checks them against its space.
+        self._sampled = {
+            leaf.name: np.zeros((self._seats.count, leaf.elements), np.int64 if leaf.discrete else np.float32)
+            for leaf in env.spec.actions
+        }
 
     def step(self) -> Endings | None:
-        seats = self._seats
-        check_masks(seats.masks, seats.acting)
-        decision = self._actor.decide(seats.observations, seats.masks)
-        self.lengths += seats.acting
-        if self._recorder:
-            self._recorder.record_decision(seats, decision)
+        env = self._env
+        for player, turn in self._turns():
+            decision = self._actors[player].decide(turn)
+            for name, actions in decision.actions.items():
+                self._sampled[name][turn.seats] = actions
+            if self._recorder and player == HOME:
+                self._recorder.record_decision(turn, decision)
+        self.lengths += env.acting
 
-        self._env.step(
-            {name: self._by_game(decode(decision.actions[name])) for name, decode in self._decoders.items()}
+        env.step(
+            {name: self._by_game(decode(self._sampled[name])) for name, decode in self._decoders.items()}
         )
 
-        self._returns += seats.rewards
-        ended = (seats.terminated | seats.truncated).nonzero()[0]
+        self._returns += env.rewards
         if self._recorder:
-            self._recorder.record_outcome(seats, ended)
-        if not len(ended):
+            self._recorder.record_outcome(self._seats)
+        if not len(over := env.over.nonzero()[0]):
             return None
-        endings = Endings(ended, self._returns[ended].sum(axis=1), self.lengths[ended])
-        self._returns[ended], self.lengths[ended] = 0, 0
+        returns = self._returns[over].sum(axis=2)
+        endings = Endings(over, self.players[over], returns, env.ranks[over], self.lengths[over])
+        self._returns[over], self.lengths[over] = 0, 0
         return endings
+
+    def _turns(self) -> Iterator[tuple[int, Turn]]:
+        seats, roles = self._seats, self._seats.roles
+        acting = seats.acting.nonzero()[0]
+        if len(self._actors) == len(roles) == 1:
+            groups = {next(iter(self._actors)): acting} if len(acting) else {}
+        else:
+            keys = self.players.ravel()[acting] * len(roles) + seats.role_numbers[acting]
+            groups = {key: acting[keys == key] for key in np.bincount(keys).nonzero()[0].tolist()}
+        for key, group in groups.items():
+            player, role = divmod(key, len(roles))
+            yield player, seats.turn(roles[role], group, self.lengths.ravel()[group] == 0)
 
     def _by_game(self, array: Array) -> Array:
         return array.reshape(self._env.games, -1, *array.shape[1:])
-
-
-def check_masks(masks: Arrays, acting: Array) -> None:
-    for name, mask in masks.items():
-        if not mask[acting].any(axis=2).all():
-            raise InputError(f"the mask of {name} leaves an acting seat no legal action")

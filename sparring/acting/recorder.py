@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from sparring.acting.actors import Decision
 from sparring.acting.seats import Seats
 from sparring.data.layout import BOOTSTRAP, TERMINAL, Array, Layout, Rows, mask_column
 from sparring.data.spec import GameSpec
+from sparring.data.turn import Decision, Turn
 
 
 class Recorder:
@@ -15,6 +15,7 @@ class Recorder:
         self.stamp = 0  # Of the weights that decide now.
         self._layout = Layout(spec)
         self._length = length
+        self._roles = list(spec.by_role())
         self._mask_columns = {leaf.name: mask_column(leaf) for leaf in spec.actions if leaf.masked}
         self._newest = self._layout.allocate(seats)
         self._newest_columns = self._layout.columns(self._newest)
@@ -29,37 +30,42 @@ class Recorder:
         self._complete: list[Rows] = []
         self._steps = 0
 
-    def record_decision(self, seats: Seats, decision: Decision) -> None:
-        newest = self._newest_columns
-        for name, values in (*seats.observations.items(), *decision.actions.items()):
-            newest[name] = values
-        for name, column in self._mask_columns.items():
-            newest[column] = seats.masks[name]
-        newest["log_prob"] = decision.log_probs
-        newest["stamp"] = self.stamp
-        # Written for every seat; the row of one that does not act stays free.
-        self._rows[self._next] = self._newest
-        full = ((self._next == self._last) & seats.acting).nonzero()[0]
-        if len(full):
+    def record_decision(self, turn: Turn, decision: Decision) -> None:
+        assert decision.log_probs is not None
+        seats = turn.seats
+        newest, columns = self._newest[: len(seats)], self._newest_columns[: len(seats)]
+        for name, values in (*turn.observations.items(), *decision.actions.items()):
+            columns[name] = values
+        for name, mask in turn.masks.items():
+            columns[self._mask_columns[name]] = mask
+        columns["log_prob"][:, : decision.log_probs.shape[1]] = decision.log_probs
+        columns["stamp"], columns["role"] = self.stamp, self._roles.index(turn.role)
+        places = self._next[seats]
+        self._rows[places] = newest
+        if len(full := (places == self._last[seats]).nonzero()[0]):
             # This decision's row closes the old unroll and opens the new one.
-            self._close(full, BOOTSTRAP)
-            first = self._first[full]
-            self._rows[first] = self._newest[full]
-            self._last[full] = first + self._length
-        self._next += seats.acting
-        self._steps += int(np.count_nonzero(seats.acting))
+            self._close(seats[full], BOOTSTRAP)
+            places[full] = first = self._first[seats[full]]
+            self._rows[first] = newest[full]
+            self._last[seats[full]] = first + self._length
+        self._next[seats] = places + 1
+        self._steps += len(seats)
 
-    def record_outcome(self, seats: Seats, ended: Array) -> None:
-        # For a seat that has not decided yet this hits its neighbour's last row, which holds no step.
+    def record_outcome(self, seats: Seats) -> None:
+        # For a seat with no open unroll this hits its neighbour's last row, which holds no step.
         self._columns["reward"][self._next - 1] += seats.rewards
-        if len(ended := ended[self._next[ended] > self._first[ended]]):
-            closing = self._next[ended]
-            self._rows[closing] = self._newest[ended]
-            for name, values in seats.final_observations.items():
-                self._columns[name][closing] = values[ended]
-            self._close(ended, np.where(seats.terminated[ended], TERMINAL, BOOTSTRAP))
-            if 2 * len(ended) > seats.count:  # A shared time limit would put them all in phase again.
-                self._last[ended] = self._staggered[ended]
+        ended = (seats.terminated | seats.truncated).nonzero()[0]
+        if not len(ended := ended[self._next[ended] > self._first[ended]]):
+            return
+        closing = self._next[ended]
+        self._rows[closing] = self._rows[closing - 1]
+        for number, role in enumerate(self._roles):
+            own = ended[seats.role_numbers[ended] == number]
+            for name, values in seats.final_observations[role].items():
+                self._columns[name][self._next[own]] = values[own]
+        self._close(ended, np.where(seats.terminated[ended], TERMINAL, BOOTSTRAP))
+        if 2 * len(ended) > seats.count:  # A shared time limit would put them all in phase again.
+            self._last[ended] = self._staggered[ended]
 
     def take_complete(self) -> list[Rows]:
         complete, self._complete = self._complete, []

@@ -1,7 +1,11 @@
 """A BatchEnv's arrays with games and seats on one axis, which is how actors and unrolls see them."""
 
+import numpy as np
+
 from sparring.data.layout import Array
+from sparring.data.turn import Arrays, Turn
 from sparring.envs.batch_env import BatchEnv
+from sparring.errors import InputError
 
 
 class Seats:
@@ -11,11 +15,40 @@ class Seats:
         def flat(array: Array) -> Array:
             return array.reshape(-1, *array.shape[2:])
 
+        def by_role(arrays: Arrays) -> dict[str, dict[str, Array]]:
+            return {
+                role: {
+                    leaf.name: flat(arrays[leaf.name])
+                    for leaf in part.observations + part.actions
+                    if leaf.name in arrays
+                }
+                for role, part in env.spec.by_role().items()
+            }
+
         self.count = env.games * env.spec.seats
-        self.observations = {name: flat(array) for name, array in env.observations.items()}
-        self.final_observations = {name: flat(array) for name, array in env.final_observations.items()}
-        self.masks = {name: flat(array) for name, array in env.masks.items()}
+        self.roles = list(env.spec.by_role())
+        self.role_numbers = np.tile([self.roles.index(role) for role in env.spec.seat_roles], env.games)
+        self._observations, self._masks = by_role(env.observations), by_role(env.masks)
+        self.final_observations = by_role(env.final_observations)
         self.acting = flat(env.acting)
         self.rewards = flat(env.rewards)
         self.terminated = flat(env.terminated)
         self.truncated = flat(env.truncated)
+
+    def turn(self, role: str, seats: Array, first: Array) -> Turn:
+        """For `seats` in rising order."""
+
+        def pick(arrays: Arrays) -> Arrays:
+            if len(seats) == self.count:
+                return arrays
+            return {name: array.take(seats, axis=0) for name, array in arrays.items()}
+
+        check_masks(masks := pick(self._masks[role]))
+        return Turn(role, seats, first, pick(self._observations[role]), masks)
+
+
+def check_masks(masks: Arrays) -> None:
+    for name, mask in masks.items():
+        # A product, since `any` is slow along a short axis.
+        if not (mask.reshape(-1, mask.shape[2]) @ np.ones(mask.shape[2], bool)).all():
+            raise InputError(f"the mask of {name} leaves an acting seat no legal action")

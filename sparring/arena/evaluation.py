@@ -1,114 +1,107 @@
 """`sparring.evaluate`: plays many episodes at once, and says how sure the result is."""
 
-import math
-import os
-from collections.abc import Mapping
-from contextlib import closing
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from sparring.acting.actors import Actor, PolicyActor, RandomActor
-from sparring.acting.play import Play
-from sparring.arena.player import Player, load
-from sparring.config.layers import merge
-from sparring.config.request import given_settings
-from sparring.config.schema import Config
+from sparring.acting.actors import RandomActor
+from sparring.acting.play import HOME, Endings, Play
+from sparring.arena.intervals import mean_interval, share_interval
+from sparring.arena.lineup import Lineup, PlayerName, check_length, open_lineup
 from sparring.data.layout import Array
-from sparring.envs.batch_env import BatchEnv
-from sparring.envs.find import make_env, names_code
-from sparring.envs.importing import end_game_import
-from sparring.envs.presets import probe
 from sparring.errors import InputError
+from sparring.league.outcome import duels, mean_over, score
 
-MAX_EPISODE_STEPS = 200_000
-_BOOTSTRAP_DRAWS = 2000
-_BOOTSTRAP_UP_TO = 5000  # Episodes. With more, the mean is as good as normal.
+MAX_EPISODES = 10_000_000
 
 
 def evaluate(
-    player: str | os.PathLike[str],
+    player: PlayerName,
     episodes: int = 100,
     *,
+    against: PlayerName | Sequence[PlayerName] = (),
     greedy: bool = False,
     game: str | None = None,
     settings: Mapping[str, Any] | None = None,
     seed: int = 0,
 ) -> dict[str, Any]:
-    """Plays a run folder, a policy file or "random", and returns what `sparring eval --json` prints."""
-    end_game_import()
-    if episodes < 1 or seed < 0:
-        raise InputError("episodes must be at least 1, and the seed at least 0")
-    trained = None if player == "random" else load(player)
-    config = _choose_game(player, trained, game, settings or {})
-    env_seeds, actor_seeds = np.random.SeedSequence(seed).spawn(2)
-    with closing(make_env(config, min(episodes, config.rollout.envs))) as env:
-        actor: Actor = RandomActor(env.spec, actor_seeds)
-        if trained:
-            if difference := trained.spec.difference(env.spec):
-                raise InputError(f"{player} was trained on other spaces than {config.game} has: {difference}")
-            actor = PolicyActor(trained.network, actor_seeds, greedy)
-        env.reset(env_seeds)
-        returns, lengths = play_episodes(env, actor, episodes)
-    if not np.isfinite(returns).all():
-        raise InputError(f"{config.game} gave a reward of NaN or infinity")
-    return {
-        "game": config.game,
+    """Plays `player`, alone or against others, and returns what `sparring eval --json` prints."""
+    if not 1 <= episodes <= MAX_EPISODES:
+        raise InputError(f"episodes must be from 1 to {MAX_EPISODES:,}")
+    with open_lineup(
+        player, against, game=game, settings=settings, seed=seed, greedy=greedy, games=episodes
+    ) as lineup:
+        played = play_episodes(lineup, episodes)
+    if not np.isfinite(played.returns).all():
+        raise InputError(f"{lineup.config.game} gave a reward of NaN or infinity")
+    ours = played.players == HOME
+    returns = mean_over(played.returns, ours)
+    result = {
+        "game": lineup.config.game,
         "episodes": episodes,
         "greedy": greedy,
-        "return_mean": float(returns.mean()),
-        "return_ci95": _interval(returns),
+        **_describe_returns(returns),
         "return_std": float(returns.std()),
         "return_min": float(returns.min()),
         "return_max": float(returns.max()),
-        "length_mean": float(lengths.mean()),
+        "length_mean": float(mean_over(played.lengths, ours).mean()),
+    }
+    if roles := lineup.env.spec.roles:
+        by_role = {role: mean_over(played.returns, ours & (np.array(roles) == role)) for role in roles}
+        result["by_role"] = {role: _describe_returns(own) for role, own in by_role.items() if len(own)}
+    return result | _describe_results(lineup, played) if len(lineup.names) > 1 else result
+
+
+def play_episodes(lineup: Lineup, episodes: int) -> Endings:
+    """The first episodes to start, in that order. The first to end would be the short ones."""
+    env, shape = lineup.env, (episodes, lineup.env.spec.seats)
+    # Later episodes do not count, so nobody slow need play them.
+    filler = len(lineup.actors)
+    play = Play(env, {**lineup.actors, filler: RandomActor(env.spec, np.random.SeedSequence(0))})
+    numbers = np.arange(episodes)
+    played = Endings(numbers, lineup.seating(numbers), np.zeros(shape), np.zeros(shape), np.zeros(shape))
+    playing = np.arange(started := env.games)  # The number of the episode in each game.
+    play.players[:] = lineup.seating(playing)
+    while (counted := playing < episodes).any():
+        check_length(play.lengths.max(where=counted[:, None], initial=0))
+        if endings := play.step():
+            kept = counted[endings.games]
+            ended = playing[endings.games[kept]]
+            played.returns[ended], played.ranks[ended] = endings.returns[kept], endings.ranks[kept]
+            played.lengths[ended] = endings.lengths[kept]
+            playing[endings.games] = following = started + np.arange(len(kept))
+            play.players[endings.games] = np.where(
+                following[:, None] < episodes, lineup.seating(following), filler
+            )
+            started += len(kept)
+    return played
+
+
+def _describe_returns(returns: Array) -> dict[str, Any]:
+    return {"return_mean": float(returns.mean()), "return_ci95": mean_interval(returns)}
+
+
+def _describe_results(lineup: Lineup, played: Endings) -> dict[str, Any]:
+    spec, ours = lineup.env.spec, played.players == HOME
+    results = duels(spec, played.ranks, played.returns, lineup.config.league.draw_margin)
+    overall, theirs = score(spec, results, ours, ~ours), np.array(lineup.names[1:])
+    losses = score(spec, np.where(results == 0, 0, 1), ours, ~ours).wins == 0
+    by_opponent = {}
+    for name in dict.fromkeys(lineup.names[1:]):
+        seats = np.isin(played.players, 1 + np.flatnonzero(theirs == name))
+        if (met := seats.any(axis=1)).any():
+            scores = score(spec, results[met], ours[met], seats[met]).scores
+            by_opponent[name] = {"episodes": len(scores), **_describe_share("score", scores)}
+    return {
+        "against": lineup.names[1:],
+        **_describe_share("score", overall.scores),
+        **_describe_share("win_rate", overall.wins),
+        "draw_rate": float((~overall.wins & ~losses).mean()),
+        "loss_rate": float(losses.mean()),
+        "by_opponent": by_opponent,
     }
 
 
-def play_episodes(env: BatchEnv, actor: Actor, episodes: int) -> tuple[Array, Array]:
-    """Returns and lengths of the first episodes to start. The first to end would be the short ones."""
-    play = Play(env, actor)
-    returns, lengths = np.zeros(episodes), np.zeros(episodes)
-    playing = np.arange(started := env.games)  # The number of the episode in each game.
-    while (counted := playing < episodes).any():
-        if play.lengths.max(where=counted, initial=0) >= MAX_EPISODE_STEPS:
-            raise InputError(
-                f"an episode has not ended after {MAX_EPISODE_STEPS:,} steps; give the game a time limit "
-                "(for a Gymnasium id: game_args.max_episode_steps=N)"
-            )
-        if endings := play.step():
-            numbers = playing[endings.seats]
-            kept = numbers < episodes
-            returns[numbers[kept]], lengths[numbers[kept]] = endings.returns[kept], endings.lengths[kept]
-            playing[endings.seats] = started + np.arange(len(numbers))
-            started += len(numbers)
-    return returns, lengths
-
-
-def _choose_game(
-    player: str | os.PathLike[str], trained: Player | None, game: str | None, settings: Mapping[str, Any]
-) -> Config:
-    if game is not None:
-        given = given_settings(game, settings)
-        same = trained and Path(trained.config.game).name == Path(given["game"]).name
-        return merge(trained.config.model_dump() if trained and same else probe(merge(given))[1], given)
-    if trained is None:
-        raise InputError("say which game `random` should play, with --game")
-    # A file may be a stranger's, and importing what it names would run their choice of code.
-    if names_code(trained.config.game) and not Path(player).expanduser().is_dir():
-        raise InputError(
-            f"{player} was trained on the code {trained.config.game}; to run that, name it with --game"
-        )
-    return merge(trained.config.model_dump(), settings)
-
-
-def _interval(returns: Array) -> list[float] | None:
-    """95%, for the mean. By the bootstrap, as returns are often far from normal: most at a cap, say."""
-    if len(returns) < 2:
-        return None
-    if len(returns) > _BOOTSTRAP_UP_TO:
-        reach = 1.96 * returns.std(ddof=1) / math.sqrt(len(returns))
-        return [float(returns.mean() - reach), float(returns.mean() + reach)]
-    means = np.random.default_rng(0).choice(returns, (_BOOTSTRAP_DRAWS, len(returns))).mean(axis=1)
-    return [float(bound) for bound in np.quantile(means, (0.025, 0.975))]
+def _describe_share(name: str, shares: Array) -> dict[str, Any]:
+    return {name: float(shares.mean()), f"{name}_ci95": share_interval(shares)}

@@ -1,22 +1,23 @@
 """`sparring.load`: a trained policy that speaks its env's own formats."""
 
 import os
-from pathlib import Path
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-import torch
 
-from sparring.acting.actors import PolicyActor, as_tensors
-from sparring.acting.play import check_masks
+from sparring.acting.players import policy_actor
+from sparring.acting.seats import check_masks
 from sparring.data.layout import Array
-from sparring.data.model_file import ModelFile, decode, read_bytes
-from sparring.data.spec import Leaf
+from sparring.data.model_file import ModelFile
+from sparring.data.turn import Turn
 from sparring.envs.actions import ActionDecoder
+from sparring.envs.masks import pad_mask
 from sparring.envs.spaces import nest, pick, pick_checked
 from sparring.errors import InputError
-from sparring.nets.policy import Policy
-from sparring.runs.folder import RunFolder
+from sparring.runs.players import read_policy
+
+_ONE_SEAT, _NOT_FIRST = np.zeros(1, np.int64), np.zeros(1, bool)
 
 
 class Player:
@@ -24,78 +25,89 @@ class Player:
         header = file.header
         self.config, self.spec = header.config, header.spec
         self.version, self.steps_trained = header.version, header.steps_trained
-        self.network = Policy(header.spec, header.config.net).requires_grad_(False)
-        self.network.load_arrays(file.tensors)
-        self._actor = PolicyActor(self.network, np.random.SeedSequence(seed))
+        self._roles = self.spec.by_role()
+        self._role_of = dict(zip(self.spec.seat_names, self.spec.seat_roles, strict=True))
+        self._actor = policy_actor(file, np.random.SeedSequence(seed))
         self._decoders = {leaf.name: ActionDecoder(leaf) for leaf in self.spec.actions}
 
     def act(
-        self, observation: Any, state: None = None, mask: Any = None, greedy: bool = True
+        self,
+        observation: Any,
+        state: None = None,
+        mask: Any = None,
+        greedy: bool = True,
+        role: str | None = None,
     ) -> tuple[Any, None]:
         """The action for one observation, and the recurrent state to pass next time (None for this network).
 
         Args:
-            mask: the legal actions, in the form that Gymnasium's `action_space.sample(mask)` takes.
+            mask: the legal actions, in the form that Gymnasium's `action_space.sample(mask)` takes. By
+                default, the observation's `action_mask` if it has one.
             greedy: the likeliest action, rather than a draw.
+            role: a role's name or an agent's. Needed only where several roles' spaces fit the observation.
         """
         self._actor.greedy = greedy
-        sampled = self._actor.decide(self._observations(observation), self._masks(mask)).actions
-        batches = [decode(sampled[name]) for name, decode in self._decoders.items()]
-        leaves = self.spec.actions
+        if mask is None and isinstance(observation, Mapping) and any(a.masked for a in self.spec.actions):
+            mask = observation.get("action_mask")
+        sampled = self._actor.decide(turn := self._turn(observation, mask, role)).actions
+        leaves = self._roles[turn.role].actions
+        batches = [self._decoders[leaf.name](sampled[leaf.name]) for leaf in leaves]
         values = [
             batch.item() if leaf.discrete and not leaf.shape else batch[0, ...]
             for leaf, batch in zip(leaves, batches, strict=True)
         ]
         return nest(leaves, values), state
 
-    @torch.inference_mode()
-    def value(self, observation: Any, state: None = None) -> float:
+    def value(self, observation: Any, state: None = None, role: str | None = None) -> float:
         """The expected discounted return, in the env's reward units (after `reward.clip`, if that is set)."""
-        return self.network.value.mean(self.network(as_tensors(self._observations(observation)))).item()
+        return float(self._actor.explain(self._turn(observation, None, role))[0][0])
 
-    def _observations(self, observation: Any) -> dict[str, Array]:
-        arrays = {leaf.name: pick_checked(observation, leaf)[None] for leaf in self.spec.observations}
+    def _turn(self, observation: Any, mask: Any, role: str | None) -> Turn:
+        role = self._find_role(observation, role)
+        return Turn(
+            role, _ONE_SEAT, _NOT_FIRST, self._observations(observation, role), self._masks(mask, role)
+        )
+
+    def _find_role(self, observation: Any, given: str | None) -> str:
+        if len(self._roles) == 1:
+            return next(iter(self._roles))
+        if given is not None:
+            if (role := self._role_of.get(given, given)) not in self._roles:
+                raise InputError(f"{given} is no role or agent; the roles are {', '.join(self._roles)}")
+            return role
+        fitting, refusals = [], []
+        for role in self._roles:
+            try:
+                self._observations(observation, role)
+                fitting.append(role)
+            except InputError as error:
+                refusals.append(str(error))
+        if not fitting:
+            raise InputError(f"the observation fits no role: {'; '.join(refusals)}")
+        if len(fitting) > 1:
+            raise InputError(f"say which role plays, with role=: {' and '.join(fitting)} see the same spaces")
+        return fitting[0]
+
+    def _observations(self, observation: Any, role: str) -> dict[str, Array]:
+        arrays = {leaf.name: pick_checked(observation, leaf)[None] for leaf in self._roles[role].observations}
         for name, array in arrays.items():
             if array.dtype.kind == "f" and np.isnan(array).any():
                 raise InputError(f"{name} holds NaN")
         return arrays
 
-    def _masks(self, mask: Any) -> dict[str, Array]:
+    def _masks(self, mask: Any, role: str) -> dict[str, Array]:
         if mask is None:
             return {}
-        given = {leaf.name: (leaf, pick(mask, leaf)) for leaf in self.spec.actions if leaf.discrete}
-        masks = {name: _pad_mask(leaf, part) for name, (leaf, part) in given.items() if part is not None}
-        check_masks(masks, np.ones(1, bool))
+        given = [(leaf, pick(mask, leaf)) for leaf in self._roles[role].actions if leaf.discrete]
+        masks = {leaf.name: pad_mask(leaf, part)[None] for leaf, part in given if part is not None}
+        check_masks(masks)
         return masks
 
 
-def _pad_mask(leaf: Leaf, mask: Any) -> Array:
-    """One array for each element, nested like the leaf's shape, as [1, elements, values]."""
-    rows = [mask]
-    for _ in leaf.shape:
-        rows = [row for group in rows for row in group]
-    if [np.shape(row) for row in rows] != [(size,) for size in leaf.sizes]:
-        raise InputError(
-            f"the mask of {leaf.name} must have an entry for each value; its sizes are {list(leaf.sizes)}"
-        )
-    padded = np.zeros((1, *leaf.mask_shape), bool)
-    for element, row in enumerate(rows):
-        padded[0, element, : len(row)] = row
-    return padded
-
-
 def load(player: str | os.PathLike[str], seed: int | None = None) -> Player:
-    """Opens a run folder's latest policy, a policy file or a checkpoint. It runs no code from the file.
+    """Opens a run folder's latest policy, `DIR@best`, a policy file or a checkpoint. It runs no code.
 
     Args:
         seed: for the draws of `act(..., greedy=False)`.
     """
-    path = Path(player).expanduser()
-    if path.is_dir():
-        folder = RunFolder(path)
-        if not folder.policy_file.exists():
-            raise InputError(
-                f"{path} has no policy yet" if folder.holds_run() else f"{path} is not a run folder"
-            )
-        path = folder.policy_file
-    return Player(decode(read_bytes(path), path), seed)
+    return Player(read_policy(player), seed)

@@ -1,56 +1,52 @@
-import ctypes
 import json
-import os
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
-from typing import Annotated
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Option
 
-from sparring.cli.options import Json, Settings
+from sparring.cli.options import Against, Game, Greedy, Json, PlayerArgument, PlaySeed, Settings
+from sparring.cli.output import games_print_to_stderr
 
 
 def command(
-    player: Annotated[str, Argument(metavar="PLAYER", help="A run folder, a policy file, or `random`.")],
+    player: PlayerArgument,
     settings: Settings = None,
+    against: Against = None,
     episodes: Annotated[int, Option(metavar="N", help="Count the first N episodes to start.")] = 100,
-    greedy: Annotated[
-        bool, Option("--greedy", help="Take the likeliest action instead of drawing one.")
-    ] = False,
-    game: Annotated[
-        str | None, Option("--game", metavar="GAME", help="Play this game, not the player's own.")
-    ] = None,
-    seed: Annotated[int, Option(metavar="S", help="Seeds the games and the draws.")] = 0,
+    greedy: Greedy = False,
+    game: Game = None,
+    seed: PlaySeed = 0,
     as_json: Json = False,
 ) -> None:
-    """Play episodes in parallel, and give the mean return with a confidence interval."""
+    """Play episodes in parallel with the seats rotated, and give the results with confidence intervals."""
     from sparring.arena.evaluation import evaluate
     from sparring.config.sources import parse_arguments
 
-    with _games_print_to_stderr():
+    given = parse_arguments(settings or [])
+    with games_print_to_stderr():
         result = evaluate(
-            player, episodes, greedy=greedy, game=game, settings=parse_arguments(settings or []), seed=seed
+            player, episodes, against=against or (), greedy=greedy, game=game, settings=given, seed=seed
         )
-    if as_json:
-        print(json.dumps(result))
-        return
-    interval = (
-        " (95% interval {:.5g} to {:.5g})".format(*result["return_ci95"]) if result["return_ci95"] else ""
+    print(json.dumps(result) if as_json else "\n".join(_lines(result)))
+
+
+def _lines(result: Mapping[str, Any]) -> Iterator[str]:
+    against = f" against {', '.join(result['against'])}" if "against" in result else ""
+    yield "{game}: {episodes:,} episodes{}, {length_mean:,.1f} steps on average".format(against, **result)
+    if against:
+        yield f"score {_figure(result, 'score', '.3f')}"
+        yield "won {win_rate:.1%}, drew {draw_rate:.1%}, lost {loss_rate:.1%}".format(**result)
+        if len(result["by_opponent"]) > 1:
+            for name, part in result["by_opponent"].items():
+                yield f"  against {name}: {_figure(part, 'score', '.3f')}"
+    yield "return {}, from {return_min:.5g} to {return_max:.5g}".format(
+        _figure(result, "return", ".5g"), **result
     )
-    print(f"{result['game']}: {episodes:,} episodes, {result['length_mean']:,.1f} steps on average")
-    print("return {return_mean:.5g}{}, from {return_min:.5g} to {return_max:.5g}".format(interval, **result))
+    for role, part in result.get("by_role", {}).items():
+        yield f"  as {role}: {_figure(part, 'return', '.5g')}"
 
 
-@contextmanager
-def _games_print_to_stderr() -> Iterator[None]:
-    """Standard output is for the result alone, whatever Python or native code in a game prints."""
-    saved = os.dup(1)
-    os.dup2(2, 1)
-    try:
-        with redirect_stdout(sys.stderr):
-            yield
-    finally:
-        ctypes.CDLL(None).fflush(None)
-        os.dup2(saved, 1)
-        os.close(saved)
+def _figure(result: Mapping[str, Any], name: str, style: str) -> str:
+    mean, interval = result.get(name, result.get(f"{name}_mean")), result[f"{name}_ci95"]
+    bounds = f" (95% interval {interval[0]:{style}} to {interval[1]:{style}})" if interval else ""
+    return f"{mean:{style}}{bounds}"

@@ -15,6 +15,15 @@ class Batch:
     terminated: Array  # [B] bool.
     following: Array  # [U] the row after each end that is no termination, for its observation.
 
+    def of_role(self, number: int) -> "Batch":
+        own = self.steps["role"] == number
+        following = _select(self.following, self.following["role"] == number)
+        return Batch(_select(self.steps, own), self.ends[own], self.terminated[own], following)
+
+
+def _select(columns: Array, chosen: Array) -> Array:
+    return columns.view((np.void, columns.itemsize))[chosen].view(columns.dtype)
+
 
 def gather(layout: Layout, pieces: Sequence[tuple[Rows, Array]]) -> Batch:
     """Joins pieces, each a record's rows and the indices of a run of its steps.

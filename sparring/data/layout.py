@@ -35,26 +35,45 @@ def mask_column(leaf: Leaf) -> str:
     return f"mask of {leaf.name}"
 
 
+def _role_dtype(role: GameSpec, heads: int) -> np.dtype[np.void]:
+    fields: list[tuple[str, str, tuple[int, ...]]] = [
+        ("stamp", "int64", ()),
+        ("reward", "float32", (len(role.reward_terms),)),
+        ("log_prob", "float32", (heads,)),
+        ("kind", "uint8", ()),
+        ("role", "uint8", ()),
+        *((mask_column(leaf), "bool", leaf.mask_shape) for leaf in role.actions if leaf.masked),
+        # Actions as sampled: indices from 0, or Gaussian draws before they are fitted into the Box.
+        *((leaf.name, "int32" if leaf.discrete else "float32", (leaf.elements,)) for leaf in role.actions),
+        *((leaf.name, leaf.dtype, leaf.shape) for leaf in role.observations),
+    ]
+    return np.dtype(fields, align=True)
+
+
 class Layout:
+    """The columns of different roles overlap, so a row is only as long as the largest role needs."""
+
     def __init__(self, spec: GameSpec) -> None:
-        fields: list[tuple[str, str, tuple[int, ...]]] = [
-            *((leaf.name, leaf.dtype, leaf.shape) for leaf in spec.observations),
-            ("reward", "float32", (len(spec.reward_terms),)),
-            # Actions as sampled: indices from 0, or Gaussian draws before they are fitted into the Box.
-            *(
-                (leaf.name, "int32" if leaf.discrete else "float32", (leaf.elements,))
-                for leaf in spec.actions
-            ),
-            *((mask_column(leaf), "bool", leaf.mask_shape) for leaf in spec.actions if leaf.masked),
-            ("log_prob", "float32", (spec.heads,)),
-            ("stamp", "int64", ()),
-            ("kind", "uint8", ()),
-        ]
-        self.dtype = np.dtype(fields, align=True)
-        self.row_bytes = self.dtype.itemsize
+        roles = spec.by_role().values()
+        dtypes = [_role_dtype(role, max(role.heads for role in roles)) for role in roles]
+        fields = {name: field for dtype in dtypes for name, field in (dtype.fields or {}).items()}
+        self.row_bytes = max(dtype.itemsize for dtype in dtypes)
+        self.dtype = np.dtype(
+            {
+                "names": list(fields),
+                "formats": [field[0] for field in fields.values()],
+                "offsets": [field[1] for field in fields.values()],
+                "itemsize": self.row_bytes,
+            }
+        )
         self._opaque = np.dtype((np.void, self.row_bytes))
-        from_env = [leaf.name for leaf in spec.observations if np.dtype(leaf.dtype).kind == "f"]
-        self._float_columns = [*from_env, "reward"]
+        # By role number: what the env gives that can be NaN.
+        self._float_columns = [
+            (number, name)
+            for number, role in enumerate(roles)
+            for name in (*(leaf.name for leaf in role.observations), "reward")
+            if self.dtype[name].base.kind == "f"
+        ]
 
     def allocate(self, count: int) -> Rows:
         return np.zeros(count, self._opaque)
@@ -73,11 +92,12 @@ class Layout:
         """Removes each unroll in which the env gave NaN or infinity, and names a column that held one."""
         columns = self.columns(rows)
         spoiled, culprit = np.zeros(len(rows), bool), None
-        for name in self._float_columns:
+        for role, name in self._float_columns:
             sound = np.abs(columns[name]) < np.float32(MAX_MAGNITUDE)
             if not sound.all():
                 # What a game shows after it has terminated is never used, and may be anything.
                 unsound = ~sound.reshape(len(rows), -1).all(axis=1) & (columns["kind"] != TERMINAL)
+                unsound &= columns["role"] == role
                 spoiled |= unsound
                 culprit = name if unsound.any() else culprit
         if culprit is None:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict
 # The smallest side that the convolutional encoder can take.
 MIN_IMAGE_SIDE = 36
 MAX_IMAGE_CHANNELS = 64
+MAX_ROLES = 256
 
 
 class Leaf(BaseModel):
@@ -112,18 +113,18 @@ class GameSpec(BaseModel):
     def has_images(self) -> bool:
         return any(leaf.height_axis is not None for leaf in self.observations)
 
-    def difference(self, other: "GameSpec") -> str | None:
-        """The first way in which `other` differs, in words."""
-        ours, theirs = self._parts(), other._parts()
+    def difference(self, other: "GameSpec", seating: bool = True) -> str | None:
+        """The first way in which `other` differs, in words. Without `seating`, only in what a policy sees."""
+        ours, theirs = self._parts(seating), other._parts(seating)
         for name in ours | theirs:
             if ours.get(name) != theirs.get(name):
                 return f"{name} was {ours.get(name, 'absent')} and is now {theirs.get(name, 'absent')}"
         return None
 
-    def _parts(self) -> dict[str, object]:
+    def _parts(self, seating: bool) -> dict[str, object]:
         leaves = {
             leaf.name: leaf.model_dump(exclude={"root", "role", "path"}, exclude_defaults=True)
             for leaf in self.observations + self.actions
         }
         seats = {"seats": self.seats, "roles": self.seat_roles, "teams": self.seat_teams}
-        return {**seats, "reward terms": self.reward_terms, **leaves}
+        return {**seats, "reward terms": self.reward_terms, **leaves} if seating else {**leaves}

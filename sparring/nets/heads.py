@@ -54,6 +54,10 @@ class CategoricalHead(ActionHead):
             logits = torch.where(mask.permute(1, 2, 0), logits, _ILLEGAL)
         return logits.log_softmax(1)
 
+    def probabilities(self, features: Tensor, mask: Tensor | None) -> Tensor:
+        """[B, E, values]"""
+        return self._log_probs(features, mask).exp().permute(2, 0, 1)
+
     def choose(
         self, features: Tensor, mask: Tensor | None, generator: torch.Generator | None
     ) -> tuple[Tensor, Tensor]:

@@ -1,4 +1,4 @@
-"""The network: an encoder for each observation leaf, shared layers, action heads and a value head."""
+"""One role's network: an encoder for each observation leaf, shared layers, action heads and a value head."""
 
 import math
 from collections.abc import Mapping
@@ -10,7 +10,7 @@ from sparring.config.schema import Net
 from sparring.data.layout import Array
 from sparring.data.spec import GameSpec
 from sparring.nets.encoders import make_encoder
-from sparring.nets.heads import make_head
+from sparring.nets.heads import CategoricalHead, make_head
 from sparring.nets.tanh import Tanh
 from sparring.nets.value import ValueHead
 
@@ -76,6 +76,14 @@ class Policy(nn.Module):
         )
         return _join(list(log_probs), 0), sum(entropies[1:], entropies[0])
 
+    def probabilities(self, features: Tensor, masks: Tensors) -> dict[str, Tensor]:
+        """[B, E, values] for each discrete action."""
+        return {
+            name: head.probabilities(features, masks.get(name))
+            for name, head in self._heads.items()
+            if isinstance(head, CategoricalHead)
+        }
+
     def observe(self, observations: Tensors) -> None:
         for name, encoder in self._encoders.items():
             encoder.observe(observations[name])
@@ -99,9 +107,8 @@ class Policy(nn.Module):
 
 def _linear(inputs: int, outputs: int) -> nn.Linear:
     layer = nn.Linear(inputs, outputs)
-    if (
-        inputs < _NARROW
-    ):  # Stored transposed, its gradient is a product with long rows, and five times faster.
+    # Stored transposed, its gradient is a product with long rows, and five times faster.
+    if inputs < _NARROW:
         layer.weight.data = layer.weight.data.T.contiguous().T
     return layer
 

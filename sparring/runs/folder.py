@@ -18,7 +18,10 @@ from sparring.runs.files import write_atomically
 from sparring.runs.progress import FORMAT, Progress
 
 # What a new run would overwrite.
-_OWN_FILES = ("config.yaml", "policy.safetensors", "metrics.jsonl", "checkpoints")
+_OWN_FILES = (
+    *("config.yaml", "metrics.jsonl", "league.sqlite"),
+    *("policy.safetensors", "best.safetensors", "checkpoints", "snapshots"),
+)
 _LOCK_TRIES = 10
 
 
@@ -27,6 +30,9 @@ class RunFolder:
         self.path = path
         self.config_file = path / "config.yaml"
         self.policy_file = path / "policy.safetensors"
+        self.best_file = path / "best.safetensors"
+        self.league_file = path / "league.sqlite"
+        self.snapshots = path / "snapshots"
         self.metrics_file = path / "metrics.jsonl"
         self.checkpoints = path / "checkpoints"
         self.logs = path / "logs"
@@ -60,7 +66,7 @@ class RunFolder:
             lock.close()
             raise InputError(f"another run is using {self.path}; stop it, or give another --run-dir")
         self._lock = lock
-        for folder in (self.path, self.checkpoints, self.logs, self.tensorboard):
+        for folder in (self.path, self.checkpoints, self.snapshots, self.logs, self.tensorboard):
             if folder.exists() and not os.access(folder, os.W_OK):
                 raise self._unwritable(f"no permission for {folder}")
         self._live_file.unlink(missing_ok=True)  # Left by a coordinator that was killed.
@@ -94,7 +100,11 @@ class RunFolder:
 
     def create(self, config: Config, progress: Progress) -> None:
         with self.writing():
-            for untrained in (self.metrics_file, *self.tensorboard.glob("events.*.sparring")):
+            for untrained in (
+                self.metrics_file,
+                self.league_file,
+                *self.tensorboard.glob("events.*.sparring"),
+            ):
                 untrained.unlink(missing_ok=True)
             self.write_progress(progress)
             self.write_config(config)

@@ -26,6 +26,7 @@ class Account(BaseModel):
     """A member's counters as last reported."""
 
     counters: dict[str, float] = {}
+    working: bool = False
     # It has left or fallen silent, and the steps that it held are counted as lost.
     closed: bool = False
 

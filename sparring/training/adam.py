@@ -37,21 +37,21 @@ class Adam:
             self._state[f"{OPTIMIZER_PREFIX}second_moment/{name}"] = self._second.as_strided(*place)
             offset += size
 
-    def step(self, loss: Tensor, lr: float) -> float | None:
-        """Returns the gradient's norm before clipping; or changes nothing, if that is not finite."""
+    def differentiate(self, loss: Tensor) -> float:
+        """Takes the gradient, and returns its norm before clipping."""
         self._gradient.zero_()
         loss.backward()
         norm = math.sqrt(torch.dot(self._gradient, self._gradient).item())
-        if not math.isfinite(norm):
-            return None
         if norm > self._max_grad_norm:
             self._gradient.mul_(self._max_grad_norm / norm)
+        return norm
+
+    def step(self, lr: float) -> None:
         adam(
             [self._weights], [self._gradient], [self._first], [self._second], [], [self._steps],
             fused=True, lr=lr, beta1=0.9, beta2=0.999, eps=1e-6,
             weight_decay=0, amsgrad=False, maximize=False,
         )  # fmt: skip
-        return norm
 
     def arrays(self) -> dict[str, Array]:
         return {name: tensor.cpu().contiguous().numpy() for name, tensor in self._state.items()}

@@ -1,0 +1,114 @@
+"""Sets a table for `eval` and `watch`: the game, and an actor for each PLAYER argument."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sparring.acting.players import bot_actor, policy_actor
+from sparring.config.layers import merge
+from sparring.config.request import given_settings
+from sparring.config.schema import Config
+from sparring.data.layout import Array
+from sparring.data.turn import Actor
+from sparring.envs.batch_env import BatchEnv
+from sparring.envs.find import find_game, make_env, names_code
+from sparring.envs.game import Game
+from sparring.envs.importing import end_game_import
+from sparring.envs.presets import probe
+from sparring.errors import InputError
+from sparring.league.outcome import places
+from sparring.runs.players import check_fit, find_bot, names_policy, names_run, read_policy
+
+PlayerName = str | os.PathLike[str]
+MAX_EPISODE_STEPS = 200_000
+
+
+@dataclass(frozen=True)
+class Lineup:
+    config: Config
+    game: Game
+    env: BatchEnv  # Already reset.
+    names: list[str]  # The player, then its opponents.
+    actors: dict[int, Actor]  # By position in `names`.
+
+    def seating(self, episodes: Array) -> Array:
+        """[G, P] who sits where in these episodes, numbered from 0.
+
+        The player has one team, and moves on by one with each episode. Its opponents take the other teams in
+        turn. Without any, it has all.
+        """
+        spec, opponents = self.env.spec, len(self.names) - 1
+        place = places(spec, episodes)
+        if not opponents:
+            return np.zeros_like(place)
+        dealt = episodes[:, None] // spec.team_count * (spec.team_count - 1) + place - 1
+        return np.where(place == 0, 0, 1 + dealt % opponents)
+
+
+@contextmanager
+def open_lineup(
+    player: PlayerName,
+    against: PlayerName | Sequence[PlayerName],
+    *,
+    game: str | None,
+    settings: Mapping[str, Any] | None,
+    seed: int,
+    greedy: bool,
+    games: int,
+    watching: bool = False,
+) -> Iterator[Lineup]:
+    """`greedy` is for every policy at the table. It plays `games` at once, or `rollout.envs` if fewer."""
+    end_game_import()
+    if seed < 0:
+        raise InputError("the seed must be at least 0")
+    opponents = [against] if isinstance(against, str | os.PathLike) else against
+    names = [os.fspath(name) for name in (player, *opponents)]
+    config = _choose_game(names, game, settings or {})
+    found = find_game(config)
+    bots = [find_bot(name, found) for name in names]
+    env_seeds, *actor_seeds = np.random.SeedSequence(seed).spawn(1 + len(names))
+    with closing(make_env(config, min(games, config.rollout.envs), watching)) as env:
+        if opponents and env.spec.team_count == 1:
+            why = "one seat" if env.spec.seats == 1 else "one team (see seats.teams)"
+            raise InputError(f"{config.game} has {why}, so there is nobody to play against")
+        env.reset(env_seeds)
+        actors: dict[int, Actor] = {}
+        for number, (name, bot, seeds) in enumerate(zip(names, bots, actor_seeds, strict=True)):
+            if bot:
+                actors[number] = bot_actor(bot, found, env, seeds)
+            else:
+                check_fit(name, file := read_policy(name), config.game, env.spec)
+                actors[number] = policy_actor(file, seeds, greedy=greedy)
+        yield Lineup(config, found, env, names, actors)
+
+
+def check_length(steps: int) -> None:
+    if steps >= MAX_EPISODE_STEPS:
+        raise InputError(
+            f"an episode has not ended after {MAX_EPISODE_STEPS:,} steps; give the game a time limit "
+            "(for a Gymnasium id: game_args.max_episode_steps=N)"
+        )
+
+
+def _choose_game(names: Sequence[str], game: str | None, settings: Mapping[str, Any]) -> Config:
+    """The one given, or else that of the first policy."""
+    player = next((name for name in names if names_policy(name)), None)
+    if game is not None:
+        given = given_settings(game, settings)
+        if player and find_bot(player, find_game(merge(given))) is None:
+            trained = read_policy(player).header.config
+            if Path(trained.game).name == Path(given["game"]).name:
+                return merge(trained.model_dump(), given)
+        return merge(probe(merge(given))[1], given)
+    if player is None:
+        raise InputError(f"{names[0]} is no run folder or policy file; for a bot, name its game with --game")
+    trained = read_policy(player).header.config
+    # A file may be a stranger's, and importing what it names would run their choice of code.
+    if names_code(trained.game) and not names_run(player):
+        raise InputError(f"{player} was trained on the code {trained.game}; to run that, name it with --game")
+    return merge(trained.model_dump(), settings)

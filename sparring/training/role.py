@@ -1,0 +1,68 @@
+"""What trains one role: its network, its optimiser and its learning rate."""
+
+from collections.abc import Mapping
+
+import torch
+from torch import Tensor
+
+from sparring.config.schema import Config
+from sparring.data.batch import Batch
+from sparring.data.layout import Array, mask_column
+from sparring.data.spec import GameSpec
+from sparring.nets.hardware import choose_device, choose_dtype
+from sparring.nets.policy import Policy
+from sparring.training.adam import Adam
+from sparring.training.objective import Steps, ppo_loss
+from sparring.training.throttle import Throttle
+
+
+class RoleTrainer:
+    def __init__(self, config: Config, spec: GameSpec) -> None:
+        self._config = config
+        self._device = choose_device(config.learner.device)
+        self.policy = Policy(spec, config.net).to(self._device)
+        self.policy.dtype = choose_dtype(config.precision, self.policy, self._device)
+        self._optimizer = Adam(self.policy, config.learner.max_grad_norm)
+        self._throttle = Throttle(config.learner.target_kl)
+
+    def differentiate(self, batch: Batch, measure: bool) -> dict[str, float]:
+        """Takes the gradient. Returns `grad_norm`, and with `measure` the loss's figures."""
+        steps = self.to_device(batch)
+        # A role that seldom acts may miss every batch that is measured.
+        if measure := measure or not self.policy.value.normalizer.count:
+            self.policy.observe(steps.observations)
+        loss, figures = ppo_loss(self.policy, steps, self._config, measure)
+        lr = self._config.learner.lr * self._throttle.share
+        return figures | {"grad_norm": self._optimizer.differentiate(loss), "lr": lr}
+
+    def step(self, figures: Mapping[str, float]) -> None:
+        self._optimizer.step(figures["lr"])
+        if "kl" in figures:
+            self._throttle.adapt(figures["kl"])
+
+    def arrays(self) -> dict[str, Array]:
+        return self.policy.arrays() | self._optimizer.arrays() | self._throttle.arrays()
+
+    def load_arrays(self, arrays: Mapping[str, Array]) -> None:
+        for part in (self.policy, self._optimizer, self._throttle):
+            part.load_arrays(arrays)
+
+    def to_device(self, batch: Batch) -> Steps:
+        def tensor(array: Array) -> Tensor:
+            return torch.from_numpy(array).to(self._device, non_blocking=True)
+
+        spec, columns = self.policy.spec, batch.steps
+        return Steps(
+            observations={leaf.name: tensor(columns[leaf.name]) for leaf in spec.observations},
+            masks={leaf.name: tensor(columns[mask_column(leaf)]) for leaf in spec.actions if leaf.masked},
+            actions={leaf.name: tensor(columns[leaf.name]) for leaf in spec.actions},
+            log_probs=tensor(columns["log_prob"].T[: spec.heads]),
+            rewards=tensor(columns["reward"]),
+            ends=tensor(batch.ends),
+            terminated=tensor(batch.terminated),
+            following={
+                leaf.name: tensor(batch.following[leaf.name])
+                for leaf in spec.observations
+                if len(batch.following)
+            },
+        )
