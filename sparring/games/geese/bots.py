@@ -47,7 +47,8 @@ def _go_for_food(positions: Array, seats: Array, streams: Array, directions: Arr
                 continue
             distance = CELLS
             for item in range(FOOD):
-                if (food := position["food"][item]) >= 0:
+                food = position["food"][item]
+                if food >= 0:
                     down, across = cell // COLUMNS - food // COLUMNS, cell % COLUMNS - food % COLUMNS
                     distance = min(distance, abs(down) + abs(across))
             if distance < best:
