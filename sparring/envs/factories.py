@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import gymnasium
 
 from sparring.config.schema import Config
+from sparring.envs.env_list import RENDER_MODES
 from sparring.envs.game import Game
 from sparring.errors import InputError
 
@@ -63,7 +64,7 @@ def make_to_watch(make: Callable[..., Any], config: Config) -> Callable[[], Any]
     """A factory of envs in the best render mode that they offer and that `make` accepts."""
     plain = call(config.game, make, arguments=config.game_args)
     metadata = getattr(plain, "metadata", {})
-    offered = [mode for mode in ("rgb_array", "ansi") if mode in metadata.get("render_modes", ())]
+    offered = [mode for mode in RENDER_MODES if mode in metadata.get("render_modes", ())]
     if hasattr(plain, "close"):
         plain.close()
     rendering = {"render_mode": offered[0]} if offered else {}

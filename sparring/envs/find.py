@@ -1,19 +1,18 @@
 """Finds a game by name, and makes a BatchEnv of it."""
 
 import json
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import gymnasium
 
-from sparring.config.schema import Config, Seats
+from sparring.config.schema import Config
+from sparring.envs.adapt import adapt, refuse_seat_settings
 from sparring.envs.atari import is_atari, make_atari
 from sparring.envs.batch_env import BatchEnv
 from sparring.envs.factories import call, game_of, make_to_watch
 from sparring.envs.game import Game
-from sparring.envs.gymnasium_list import GymnasiumList
 from sparring.envs.gymnasium_vector import GymnasiumVector
 from sparring.envs.importing import import_file, import_module
 from sparring.envs.registries import GymnasiumId, look_up, registered
@@ -63,14 +62,9 @@ def make_env(config: Config, games: int, watching: bool = False) -> BatchEnv:
         assert game.make
         make = partial(call, config.game, game.make, arguments=config.game_args)
         make_one = make_to_watch(game.make, config) if watching else make
-        env = _adapt([make_one() for _ in range(games)], config)
+        env = adapt([make_one() for _ in range(games)], config)
     env.restarts = not watching
     return env
-
-
-def refuse_seat_settings(config: Config) -> None:
-    if config.seats != Seats():
-        raise InputError(f"seats.roles and seats.teams are for PettingZoo envs, and {config.game} is not one")
 
 
 def _make_natively(game: Game, config: Config, games: int, watching: bool) -> BatchEnv | None:
@@ -83,18 +77,11 @@ def _make_natively(game: Game, config: Config, games: int, watching: bool) -> Ba
     if not isinstance(game.make, GymnasiumId):
         return None
     if is_atari(spec := game.make.spec):
-        return GymnasiumVector(
-            call(config.game, lambda **a: make_atari(spec, games, a), arguments=config.game_args)
-        )
+        return make(make_atari, spec, games, watching)
     if watching or not (spec.vector_entry_point and config.rollout.native_vector) or spec.additional_wrappers:
         return None
-    return GymnasiumVector(make(gymnasium.make_vec, spec, games, "vector_entry_point"))
-
-
-def _adapt(envs: Sequence[Any], config: Config) -> BatchEnv:
-    if not isinstance(envs[0], gymnasium.Env):
-        raise InputError(f"{config.game} returned a {type(envs[0]).__name__}, not a gymnasium.Env")
-    refuse_seat_settings(config)
-    if not (hasattr(envs[0], "observation_space") and hasattr(envs[0], "action_space")):
-        raise InputError(f"{config.game} must set observation_space and action_space")
-    return GymnasiumList(envs)
+    vector = GymnasiumVector(make(gymnasium.make_vec, spec, games, "vector_entry_point"))
+    if vector.gives_masks():  # Only plain envs' masks are read: vector envs batch them in no one way.
+        vector.close()
+        return None
+    return vector

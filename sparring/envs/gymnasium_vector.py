@@ -8,6 +8,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 
 from sparring.data.layout import Array
 from sparring.envs.batch_env import BatchEnv
+from sparring.envs.masks import MASK, can_be_masked, observes_mask
 from sparring.envs.spaces import describe, nest, pick
 
 
@@ -16,6 +17,7 @@ class GymnasiumVector(BatchEnv):
         super().__init__(describe(env.single_observation_space, env.single_action_space), env.num_envs)
         self._env = env
         self._mode = AutoresetMode(env.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP))
+        self._left = np.zeros(self.games, bool)  # Games that ended while `restarts` was off.
         if self._mode is AutoresetMode.NEXT_STEP:
             self.final_observations = self.observations
 
@@ -24,6 +26,7 @@ class GymnasiumVector(BatchEnv):
         observations, _ = self._env.reset(seed=int(seeds.generate_state(1)[0]) % (2**31 - self.games))
         self._write(self.observations, observations)
         self.acting.fill(True)
+        self._left.fill(False)
 
     def step(self, actions: Mapping[str, Array]) -> None:
         batched = nest(self.spec.actions, [actions[leaf.name][:, 0] for leaf in self.spec.actions])
@@ -41,6 +44,14 @@ class GymnasiumVector(BatchEnv):
         elif ended.any():
             self._write(self.final_observations, observations)
             self._write(self.observations, self._env.reset(options={"reset_mask": ended})[0])
+        if not self.restarts:  # The env restarts them all the same, so that is hidden.
+            for array in (self.rewards, self.terminated, self.truncated, self.over):
+                array[self._left] = 0
+            self._left |= self.over
+            self.acting[self._left] = False
+
+    def gives_masks(self) -> bool:
+        return can_be_masked(self.spec) and (observes_mask(self.spec) or MASK in self._env.reset(seed=0)[1])
 
     def close(self) -> None:
         self._env.close()

@@ -1,24 +1,72 @@
-"""Legal-action masks, from the forms that Gymnasium's `sample(mask)` takes."""
+"""Legal-action masks: where envs put them, and the forms that Gymnasium's `sample(mask)` takes."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from sparring.data.layout import Array
-from sparring.data.spec import Leaf
+from sparring.data.spec import GameSpec, Leaf
 from sparring.errors import InputError
+
+MASK = "action_mask"
+
+
+def find_mask(observation: Any, info: Any = None) -> Any:
+    """The mask in an observation, else that in an info, else None."""
+    for place in (observation, info):
+        if isinstance(place, dict | Mapping) and MASK in place:  # The test for dict is the quicker.
+            return place[MASK]
+    return None
+
+
+def can_be_masked(spec: GameSpec) -> bool:
+    return any(leaf.discrete for leaf in spec.actions)
+
+
+def observes_mask(spec: GameSpec) -> bool:
+    return any(leaf.path[:1] == (MASK,) for leaf in spec.observations)
+
+
+def with_masks(spec: GameSpec, in_info: bool) -> GameSpec:
+    """The spec of one role, with its discrete actions masked if its observation or its info has a mask."""
+    if not (can_be_masked(spec) and (in_info or observes_mask(spec))):
+        return spec
+    others = tuple(leaf for leaf in spec.observations if leaf.path[:1] != (MASK,))
+    actions = tuple(leaf.model_copy(update={"masked": leaf.discrete}) for leaf in spec.actions)
+    # A network needs some input, so a mask that is all there is to see stays an observation too.
+    return spec.model_copy(update={"observations": others or spec.observations, "actions": actions})
 
 
 def pad_mask(leaf: Leaf, mask: Any) -> Array:
-    """One array for each element, nested like the leaf's shape, as [elements, values]."""
+    """One array for each element, nested like the leaf's shape or end to end, as [elements, values]."""
+    padded = np.zeros(leaf.mask_shape, bool)
+    try:
+        padded[np.arange(padded.shape[1]) < np.array(leaf.sizes)[:, None]] = _joined(leaf, mask)
+    except (TypeError, ValueError):
+        raise InputError(
+            f"the mask of {leaf.name} must have an entry for each value; its sizes are {list(leaf.sizes)}"
+        ) from None
+    return padded
+
+
+def unpad_mask(leaf: Leaf, padded: Array) -> Any:
+    """The inverse of `pad_mask`."""
+    rows: list[Any] = [row[:size].astype(np.int8) for row, size in zip(padded, leaf.sizes, strict=True)]
+    for length in reversed(leaf.shape):
+        rows = [tuple(rows[first : first + length]) for first in range(0, len(rows), length)]
+    return rows[0]
+
+
+def _joined(leaf: Leaf, mask: Any) -> Any:
+    if isinstance(mask, np.ndarray) and mask.shape == leaf.shape and set(leaf.sizes) == {2}:
+        # MultiBinary's form: 0 or 1 forces an element, and 2 leaves it free.
+        return np.stack([mask != 1, mask != 0], axis=-1).ravel()
+    if len(mask) == sum(leaf.sizes) and np.ndim(mask[0]) == 0:
+        return mask
     rows = [mask]
     for _ in leaf.shape:
         rows = [row for group in rows for row in group]
     if [np.shape(row) for row in rows] != [(size,) for size in leaf.sizes]:
-        raise InputError(
-            f"the mask of {leaf.name} must have an entry for each value; its sizes are {list(leaf.sizes)}"
-        )
-    padded = np.zeros(leaf.mask_shape, bool)
-    for element, row in enumerate(rows):
-        padded[element, : len(row)] = row
-    return padded
+        raise ValueError
+    return np.concatenate(rows)

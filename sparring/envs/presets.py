@@ -5,14 +5,17 @@ import sys
 from contextlib import closing
 from typing import Any
 
-from sparring.config.layers import flatten
+from sparring.config.layers import flatten, merge
 from sparring.config.schema import Config
 from sparring.data.spec import GameSpec
+from sparring.envs.adapt import refuse_seat_settings
 from sparring.envs.atari import is_atari
 from sparring.envs.factories import call
-from sparring.envs.find import find_game, make_env, refuse_seat_settings
+from sparring.envs.find import find_game, make_env
 from sparring.envs.gymnasium_vector import GymnasiumVector
+from sparring.envs.pettingzoo_list import PettingZooList
 from sparring.envs.registries import GymnasiumId
+from sparring.envs.teams import infer_teams
 
 WIDE_INPUT = 16
 PRESETS: dict[str, dict[str, Any]] = {
@@ -34,12 +37,19 @@ PRESETS: dict[str, dict[str, Any]] = {
 def probe(config: Config) -> tuple[GameSpec, dict[str, Any]]:
     """The game's spec, and the preset that suits it. Makes one game, unless the Game describes itself."""
     game = find_game(config)
+    # The Game's preset may hold roles, teams or game_args, on which the spec depends.
+    config = merge(game.preset, config.model_dump(exclude_unset=True))
+    native, inferred = False, {}
     if game.describe:
-        refuse_seat_settings(config)
-        spec, native = call(config.game, game.describe, arguments=config.game_args), False
+        if game.make_batch:
+            refuse_seat_settings(config)
+        spec = call(config.game, game.describe, arguments=config.game_args)
     else:
         with closing(make_env(config, 1)) as env:
             spec, native = env.spec, isinstance(env, GymnasiumVector)
+            if isinstance(env, PettingZooList) and spec.seats > 1 and config.seats.teams is None:
+                spec = spec.model_copy(update={"teams": infer_teams(env)})
+                inferred = {"seats.teams": list(spec.teams)}
     applies = {
         "wide observations": sum(sum(leaf.sizes) or leaf.elements for leaf in spec.observations) > WIDE_INPUT,
         "several seats": spec.seats > 1,
@@ -52,7 +62,7 @@ def probe(config: Config) -> tuple[GameSpec, dict[str, Any]]:
     for name, settings in PRESETS.items():
         if applies[name]:
             preset |= settings
-    return spec, preset | flatten(game.preset)
+    return spec, preset | flatten(game.preset) | inferred
 
 
 def _share_cores(light_game: bool, heavy_network: bool) -> dict[str, Any]:

@@ -75,8 +75,8 @@ def _load(package: str) -> bool:
 
 def _advice(name: str) -> str:
     names = [*_installed().names, *gymnasium.registry, *_pettingzoo_specs()]
-    # People leave out the namespace too.
-    known = {short.lower(): full for full in names for short in (full.rpartition("/")[2], full)}
+    known = {full.rpartition("/")[2].lower(): full for full in names}  # People leave out the namespace.
+    known |= {full.lower(): full for full in names}
     close = dict.fromkeys(known[near] for near in difflib.get_close_matches(name.lower(), known, 2, 0.7))
     if close:
         return f"did you mean {' or '.join(close)}?"

@@ -61,6 +61,34 @@ def _leaf(space: spaces.Space[Any], place: Leaf) -> Leaf:
     return Leaf(root=place.root, path=place.path, shape=shape, dtype=np.dtype(space.dtype).name, **details)
 
 
+def space_of(leaves: Sequence[Leaf]) -> spaces.Space[Any]:
+    """The inverse of `describe`. Leaves keep no bounds of observations, so those are their types' own."""
+
+    def wrapped(nested: Any) -> spaces.Space[Any]:
+        if isinstance(nested, dict):
+            return spaces.Dict({key: wrapped(part) for key, part in nested.items()})
+        return spaces.Tuple(map(wrapped, nested)) if isinstance(nested, tuple) else _space_of_leaf(nested)
+
+    return wrapped(nest(leaves, leaves))
+
+
+def _space_of_leaf(leaf: Leaf) -> spaces.Space[Any]:
+    dtype: Any = np.dtype(leaf.dtype)
+    if leaf.discrete and not leaf.shape:
+        return spaces.Discrete(leaf.sizes[0], start=leaf.starts[0])
+    if leaf.discrete:
+        sizes, starts = np.reshape([leaf.sizes, leaf.starts], (2, *leaf.shape))
+        return spaces.MultiDiscrete(sizes, dtype, start=starts)
+    if leaf.low:
+        low, high = (np.array(bound, dtype).reshape(leaf.shape) for bound in (leaf.low, leaf.high))
+        return spaces.Box(low, high, leaf.shape, dtype)
+    if dtype.kind in "iu":
+        return spaces.Box(np.iinfo(dtype).min, np.iinfo(dtype).max, leaf.shape, dtype)
+    if dtype.kind == "b":
+        return spaces.Box(0, 1, leaf.shape, dtype)
+    return spaces.Box(-np.inf, np.inf, leaf.shape, dtype)
+
+
 def pick(nested: Any, leaf: Leaf) -> Any:
     for key in leaf.path:
         nested = nested[key]

@@ -1,0 +1,105 @@
+"""What the adapters of PettingZoo's two APIs share: seats, endings and results."""
+
+import math
+import warnings
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import gymnasium
+
+from sparring.config.schema import Seats
+from sparring.data.layout import Array
+from sparring.envs.env_list import EnvList
+from sparring.envs.masks import find_mask
+from sparring.envs.roles import describe_agents
+from sparring.errors import InputError
+
+_RANK_OF_OUTCOME = {"win": 0.0, "draw": 0.5, "loss": 1.0}
+
+
+class _SeatOfAgent(dict[Any, int]):
+    def __missing__(self, agent: Any) -> int:
+        raise InputError(f"the game has an agent {agent!r} that is not among its possible_agents")
+
+
+class PettingZooList(EnvList):
+    """Seats are the env's `possible_agents`. One that never appears is terminated when the game is over."""
+
+    def __init__(self, envs: Sequence[Any], seats: Seats) -> None:
+        env = envs[0]
+        if not len(getattr(env, "possible_agents", ())):
+            raise InputError("a PettingZoo env must list its possible_agents before it is reset")
+        describe_agents(env, seats, masks_in_info=False)  # Refuses wrong spaces before they are played on.
+        masked = any(find_mask(None, info) is not None for info in self._first_infos(env))
+        super().__init__(describe_agents(env, seats, masked), envs)
+        self._seat_of = _SeatOfAgent((agent, seat) for seat, agent in enumerate(env.possible_agents))
+        # For each game, the seats whose part has ended, with their ranks.
+        self._ended: list[dict[int, float]] = [{} for _ in envs]
+
+    def step(self, actions: Mapping[str, Array]) -> None:
+        self._clear_endings()
+        self.rewards.fill(0)
+        self.acting.fill(False)
+        self._step_games([self._actions_of(seat, actions) for seat in range(self.spec.seats)])
+
+    @abstractmethod
+    def _step_games(self, actions: list[list[Any]]) -> None:
+        """Takes the actions by seat, then by game."""
+
+    @abstractmethod
+    def _first_infos(self, env: Any) -> Iterator[Any]:
+        """The infos of a trial episode's first moves. Masks may be missing from those of its reset."""
+
+    def _end_seat(self, game: int, seat: int, truncated: bool, observation: Any, info: Any) -> None:
+        """`truncated` is false for a seat that was terminated too, since then nothing is bootstrapped."""
+        if truncated and observation is not None:
+            self.truncated[game, seat] = True
+            self._writers[seat].write_final(game, observation)
+        else:
+            self.terminated[game, seat] = True
+        self._ended[game][seat] = _rank_in(info)
+
+    def _end_game(self, game: int, infos: Mapping[Any, Any]) -> None:
+        ended = self._ended[game]
+        for agent, seat in self._seat_of.items():
+            if seat not in ended:
+                self.terminated[game, seat] = True
+            rank = _rank_in(infos.get(agent))
+            self.ranks[game, seat] = ended.get(seat, rank) if math.isnan(rank) else rank
+        self.over[game] = True
+        if self.restarts:
+            self._start(game, None)
+        else:
+            self._leave(game)
+
+
+def trial_action(env: Any, agent: Any, observation: Any) -> Any:
+    """The same every time. A mask in a form that `sample` does not take gives None, which ends the trial."""
+    space = env.action_space(agent)
+    space.seed(0)
+    if (mask := find_mask(observation)) is None:
+        return space.sample()
+    try:
+        return space.sample(mask)
+    except (AssertionError, TypeError, ValueError, gymnasium.error.Error):
+        return None
+
+
+def _rank_in(info: Any) -> float:
+    if not info:
+        return math.nan
+    rank, outcome = info.get("rank"), info.get("outcome")
+    try:
+        if rank is not None:
+            return float(rank)
+        if outcome is not None:
+            return _RANK_OF_OUTCOME[outcome.lower()] if isinstance(outcome, str) else -float(outcome)
+    except (KeyError, TypeError, ValueError):
+        # Not an error: the env may use these keys for something else.
+        warnings.warn(
+            "info['rank'] is not a number, or info['outcome'] neither that nor win, draw or loss; "
+            "the returns decide instead",
+            stacklevel=1,
+        )
+    return math.nan

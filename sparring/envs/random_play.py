@@ -1,0 +1,79 @@
+"""A short, seeded sample of how a game pays its seats when all play at random."""
+
+import random
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+
+from sparring.data.layout import Array
+from sparring.envs.actions import ActionDecoder
+from sparring.envs.batch_env import BatchEnv
+from sparring.errors import InputError
+
+# Bounded in decisions rather than in time, so that every machine sees the same.
+DECISIONS = 8000
+# Episodes are cut into stretches of at most this many decisions of a seat, so long ones give samples too.
+STRETCH = 32
+
+
+@dataclass(frozen=True)
+class Stretches:
+    """All are [stretches, seats]."""
+
+    returns: Array
+    last_rewards: Array  # Of the seats whose part ended in the stretch, else 0.
+    decisions: Array
+    ranks: Array  # NaN unless the stretch ended an episode that has ranks.
+
+
+def play_randomly(env: BatchEnv) -> Stretches:
+    """Plays an env of one game."""
+    generator = np.random.default_rng(0)
+    decoders = {leaf.name: ActionDecoder(leaf) for leaf in env.spec.actions}
+    stretches, budget = [], DECISIONS
+    returns, last_rewards, decisions, ranks = stretch = np.zeros((4, env.spec.seats))
+    with _seeded_global_generators():
+        env.reset(np.random.SeedSequence(0))
+        while budget > 0:
+            decisions += env.acting[0]
+            budget -= max(env.acting.sum(), 1)
+            env.step({name: decoders[name](draw)[None] for name, draw in _draws(env, generator)})
+            returns += (rewards := env.rewards[0].sum(axis=1))
+            np.copyto(last_rewards, rewards, where=env.terminated[0] | env.truncated[0])
+            if env.over[0] or decisions.max() >= STRETCH:
+                ranks[:] = env.ranks[0] if env.over[0] else np.nan
+                if np.isfinite(returns).all():
+                    stretches.append(stretch.copy())
+                stretch.fill(0)
+    return Stretches(*np.reshape(stretches, (-1, *stretch.shape)).swapaxes(0, 1))
+
+
+def _draws(env: BatchEnv, generator: np.random.Generator) -> Iterator[tuple[str, Array]]:
+    for leaf in env.spec.actions:
+        shape = (env.spec.seats, leaf.elements)
+        if not leaf.masked:
+            yield (
+                leaf.name,
+                generator.integers(0, leaf.sizes, shape)
+                if leaf.discrete
+                else generator.uniform(-1, 1, shape),
+            )
+            continue
+        mask = env.masks[leaf.name][0]
+        if not mask[env.acting[0]].any(axis=2).all():
+            raise InputError(f"the mask of {leaf.name} leaves an acting seat no legal action")
+        yield leaf.name, (mask + generator.random(mask.shape)).argmax(axis=2)
+
+
+@contextmanager
+def _seeded_global_generators() -> Iterator[None]:
+    numpy_state, python_state = np.random.get_state(), random.getstate()
+    np.random.seed(0)
+    random.seed(0)
+    try:
+        yield
+    finally:
+        np.random.set_state(numpy_state)
+        random.setstate(python_state)
