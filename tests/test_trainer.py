@@ -37,7 +37,11 @@ def test_values_survive_wherever_the_unroll_is_cut(lam, length):
     values = []
     for _ in range(700):
         trainer.update(batch, 3)
-        values.append(trainer.policy.value.mean(trainer.policy({"observation": torch.arange(3.0)[:, None]})))
+        values.append(
+            trainer.roles[""].policy.value.mean(
+                trainer.roles[""].policy({"observation": torch.arange(3.0)[:, None]})
+            )
+        )
     # Averaged, since Adam keeps jittering around the answer.
     assert torch.stack(values[-200:]).mean(0).tolist() == pytest.approx([0.81, 0.9, 1], abs=0.01)
 
@@ -47,9 +51,11 @@ def test_a_time_limit_is_not_death(ending, target):
     config = config_of(named("Counter"), learner__gamma=0.9, game_args={"length": 1, "ending": ending})
     spec, rows = played(config, games=1, ticks=1)
     trainer = Trainer(config, spec)
-    trainer.policy.value.bias.data.fill_(10)
+    trainer.roles[""].policy.value.bias.data.fill_(10)
     trainer.update(batch_of(spec, rows), 1)
-    assert trainer.policy.value.normalizer.mean.item() == pytest.approx(target)  # The only target so far.
+    assert trainer.roles[""].policy.value.normalizer.mean.item() == pytest.approx(
+        target
+    )  # The only target so far.
 
 
 def test_garbage_outside_the_steps_changes_nothing():
@@ -91,10 +97,12 @@ def test_the_ratio_is_one_under_the_weights_that_played(game):
     config = config_of(game, precision="fp32")
     env = make_env(config, 5)
     trainer = Trainer(config, env.spec)
-    scramble(trainer.policy, size=0.05)
-    rows, _ = record(env, 60, actor=PolicyActor(trainer.policy, np.random.SeedSequence(0)))
-    steps = trainer.to_device(batch_of(env.spec, rows))
-    log_probs, _ = trainer.policy.judge(trainer.policy(steps.observations), steps.masks, steps.actions)
+    scramble(trainer.roles[""].policy, size=0.05)
+    rows, _ = record(env, 60, actor=PolicyActor({"": trainer.roles[""].policy}, np.random.SeedSequence(0)))
+    steps = trainer.roles[""].to_device(batch_of(env.spec, rows))
+    log_probs, _ = trainer.roles[""].policy.judge(
+        trainer.roles[""].policy(steps.observations), steps.masks, steps.actions
+    )
     assert steps.log_probs.std() > 1e-4
     assert ((log_probs - steps.log_probs).exp() - 1).abs().max() < 1e-5
 
@@ -104,8 +112,10 @@ def test_reward_clip_applies_to_training():
     spec, rows = played(config)
     trainer = Trainer(config, spec)
     batch = batch_of(spec, rows)
-    ppo_loss(trainer.policy, trainer.to_device(batch), config, measure=True)
-    assert trainer.policy.value.normalizer.mean.item() == pytest.approx(batch.steps["reward"].mean() / 25)
+    ppo_loss(trainer.roles[""].policy, trainer.roles[""].to_device(batch), config, measure=True)
+    assert trainer.roles[""].policy.value.normalizer.mean.item() == pytest.approx(
+        batch.steps["reward"].mean() / 25
+    )
 
 
 @pytest.mark.parametrize("game", ["Pendulum-v1", named("Spot")])
@@ -138,7 +148,8 @@ def test_adam_matches_torchs():
         torch.optim.Adam(theirs.parameters(), 0.01, eps=1e-6),
     )
     for _ in range(10):
-        norm = adam.step(ours(inputs).square().mean(), 0.01)
+        norm = adam.differentiate(ours(inputs).square().mean())
+        adam.step(0.01)
         oracle.zero_grad()
         theirs(inputs).square().mean().backward()
         assert norm == pytest.approx(

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from sparring.acting.actors import RandomActor
 from sparring.arena.evaluation import play_episodes
+from sparring.arena.lineup import Lineup
 from sparring.data.layout import BOOTSTRAP, STEP, TERMINAL, Layout
 from sparring.envs.actions import ActionDecoder
 from sparring.envs.batch_env import BatchEnv
@@ -177,11 +178,8 @@ class Turns(BatchEnv):
         mover = int(self.acting[0].argmax())
         assert actions["action"][0, mover] == mover
         self.rewards[0] = [[-mover, 0.25], [mover, 0.25]]
-        self.terminated[0] = mover == 1
+        self.terminated[0] = self.over[0] = mover == 1
         self.acting[0] = ~self.acting[0]
-
-    def close(self):
-        pass
 
 
 def test_a_reward_from_the_other_seats_turn_is_kept():
@@ -202,7 +200,8 @@ def test_an_empty_mask_is_a_named_error():
 def test_evaluation_counts_the_first_episodes_to_start():
     env = adapt("list", [lambda: Counter(1), lambda: Counter(50)])
     env.reset(seeds := np.random.SeedSequence(0))
-    assert play_episodes(env, RandomActor(env.spec, seeds), 4)[1].tolist() == [1, 50, 1, 1]
+    lineup = Lineup(config_of(), None, env, ["random"], {0: RandomActor(env.spec, seeds)})
+    assert play_episodes(lineup, 4).lengths.ravel().tolist() == [1, 50, 1, 1]
 
 
 def test_an_id_with_a_vector_env_uses_it():

@@ -1,4 +1,4 @@
-"""The AI server's core: many games, one batched forward pass a step."""
+"""The AI server's core: many games, one batched forward pass for each player and step."""
 
 import logging
 import random
@@ -8,13 +8,13 @@ import numpy as np
 import safetensors.numpy
 
 from sparring.acting.actors import PolicyActor
-from sparring.acting.play import Endings, Play
+from sparring.acting.play import HOME, Endings, Play
 from sparring.acting.recorder import Recorder
 from sparring.data.layout import Rows, version_of
 from sparring.envs.find import find_game, make_env
 from sparring.errors import InputError
-from sparring.nets.hardware import CPU, choose_dtype
-from sparring.nets.policy import Policy
+from sparring.league.outcome import mean_over
+from sparring.nets.roles import load_policies, make_policies
 from sparring.transport.blobs import Blob, BlobStore
 from sparring.transport.core import PATIENCE_S, Clock
 from sparring.transport.meter import Meter
@@ -22,6 +22,9 @@ from sparring.transport.outbox import Piece
 from sparring.transport.sender import SendingCore
 from sparring.transport.wire.coordinator_pb2 import Assignment, Job, Peer, Report
 from sparring.transport.wire.samples_pb2 import Parcel
+
+from .bench import Bench
+from .matches import Matches
 
 log = logging.getLogger(__name__)
 _WARN_EVERY_S = 10.0
@@ -36,28 +39,34 @@ class AiServer(SendingCore):
         self._warn_at = 0.0
 
         # No two jobs share a serial, so no two servers, and no restart, share a random stream.
-        env_seeds, actor_seeds, global_seeds = np.random.SeedSequence((self.config.seed, job.serial)).spawn(3)
-        find_game(self.config.game)  # Importing it may seed the global generators, alike on every server.
+        seeds = np.random.SeedSequence((self.config.seed, job.serial))
+        env_seeds, actor_seeds, global_seeds, bench_seeds, match_seeds = seeds.spawn(5)
+        find_game(self.config)  # Importing it may seed the global generators, alike on every server.
         np.random.seed(global_seed := int(global_seeds.generate_state(1)[0]))
         random.seed(global_seed)
         self._env = make_env(self.config, job.envs)
         if difference := self.spec.difference(self._env.spec):
             raise InputError(f"{self.config.game} is not the game that this run trains: {difference}")
         self._env.reset(env_seeds)
-        self._policy = Policy(self.spec, self.config.net)
-        self._policy.freeze_in(choose_dtype(self.config.precision, self._policy, CPU))
+        self._policies = make_policies(self.spec, self.config, self.config.precision)
+        self.bench = Bench(
+            self.config, self._env, PolicyActor(self._policies, actor_seeds), store, bench_seeds
+        )
         self._recorder = Recorder(self.spec, job.envs * self.spec.seats, self.config.rollout.length)
-        self._play = Play(self._env, PolicyActor(self._policy, actor_seeds), self._recorder)
+        self._play = Play(self._env, self.bench.actors, self._recorder)
+        self._matches = Matches(self.spec, self.config.league, self._play, self.bench, match_seeds)
 
     def step(self) -> bool:
         """Plays one step of every game, if there are weights and room."""
         if (newest := self._store.weights) is None or not self.outbox.has_room():
             return False
         if newest is not self._loaded:
-            self._policy.load_arrays(safetensors.numpy.load(newest.data()))
+            load_policies(self._policies, safetensors.numpy.load(newest.data()))
             self._loaded, self._recorder.stamp = newest, newest.stamp
         endings = self._play.step()
         self._count(endings)
+        if endings and self.spec.team_count > 1:
+            self._matches.turn_over(endings)
         for rows in self._recorder.take_complete():
             self._queue(rows)
         return True
@@ -86,8 +95,10 @@ class AiServer(SendingCore):
     def follow(self, assignment: Assignment) -> None:
         super().follow(assignment)
         self.parent = assignment.weights_from
+        self._matches.follow(assignment.matches)
 
     def describe(self, report: Report) -> None:
+        report.matches.extend(self._matches.progress())
         if self._loaded:
             report.version = version_of(self._loaded.stamp)
 
@@ -107,11 +118,10 @@ class AiServer(SendingCore):
     def _count(self, endings: Endings | None) -> None:
         self.meter.add(steps_generated=self._recorder.take_step_count())
         if endings:
-            finite = np.isfinite(endings.returns)
+            ours = (endings.players == HOME) & np.isfinite(endings.returns).all(axis=1, keepdims=True)
+            returns, lengths = mean_over(endings.returns, ours), mean_over(endings.lengths, ours)
             self.meter.add(
-                episodes=int(np.count_nonzero(finite)),
-                return_sum=float(endings.returns[finite].sum()),
-                episode_steps=int(endings.lengths[finite].sum()),
+                episodes=len(returns), return_sum=float(returns.sum()), episode_steps=float(lengths.sum())
             )
 
     def _queue(self, complete: Rows) -> None:

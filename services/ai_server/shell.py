@@ -1,4 +1,4 @@
-"""The AI server as a process: it plays while two threads send unrolls and fetch weights."""
+"""The AI server as a process: it plays while threads send unrolls and fetch weights and opponents."""
 
 import logging
 import os
@@ -39,6 +39,7 @@ def serve(worker: Worker) -> None:
             background(partial(_follow_weights, worker, job.run_id, store)),
             closing(AiServer(job, worker.meter, store)) as core,
             background(partial(sender.run, core)),
+            background(partial(_fetch_opponents, worker, core, store)),
         ):
             worker.drive(core, alive=watchdog.feed)
 
@@ -54,3 +55,17 @@ def _follow_weights(worker: Worker, run_id: str, store: BlobStore, done: threadi
                 except DownloadError as error:
                     log.debug("no weights: %s", error)
                     done.wait(_RETRY_S)
+
+
+def _fetch_opponents(worker: Worker, core: AiServer, store: BlobStore, done: threading.Event) -> None:
+    if core.spec.team_count == 1:
+        return
+    with closing(Downloader(worker.coordinator.address, worker.token, core.job.run_id)) as downloader:
+        while not done.wait(_RETRY_S):
+            wanted = core.bench.wanted
+            store.shelf = {name: blob for name, blob in store.shelf.items() if name in wanted}
+            for name in wanted - store.shelf.keys():
+                try:
+                    store.shelf[name] = downloader.named(name)
+                except DownloadError as error:
+                    log.debug("no opponent: %s", error)  # It has been retired, or the coordinator is down.

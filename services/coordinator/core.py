@@ -3,6 +3,8 @@
 import logging
 import math
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from sparring.data.flow import plan_flow
@@ -14,10 +16,12 @@ from sparring.transport.blobs import Blob, BlobStore
 from sparring.transport.core import Clock, Role
 from sparring.transport.wire.coordinator_pb2 import Assignment, Report
 
+from .best import Best
 from .drop_alarm import DropAlarm
 from .figures import Figures
 from .jobs import Jobs
 from .keeper import CheckpointKeeper
+from .league import League
 from .ledger import Ledger
 from .opening import OpenRun
 from .roster import SILENCE_S, Entry, Roster
@@ -41,11 +45,13 @@ class Coordinator:
         new_launch: bool,
         alone: bool = False,
         clock: Clock = time.monotonic,
+        league_clock: Clock | None = None,
     ) -> None:
         """
         Args:
             new_launch: `train` has just been run, so no member is left from before, and a failure is retried.
             alone: the members live in this process, so none can fall silent.
+            league_clock: times snapshots and evaluations, if `clock` should not.
         """
         self.config, self.progress = config, progress = run.config, run.progress
         self._folder, self._alone, self._clock = run.folder, alone, clock
@@ -56,6 +62,9 @@ class Coordinator:
         self._keeper = CheckpointKeeper(run, store, self._began_at)
         self._figures = Figures(progress, self._ledger)
         self._alarm = DropAlarm(self._ledger)
+        self._best = Best(config, progress, run.folder)
+        with run.folder.writing():
+            self.league = run.league and League(run, run.league, self._best, store, league_clock or clock)
         self._log = MetricsLog(run.folder)
         self._notices = run.notices()
         self._outcome = State.STOPPED
@@ -84,6 +93,8 @@ class Coordinator:
         assignment = Assignment() if report.leaving else self._roster.routes(entry)
         if entry.job:
             assignment.job.CopyFrom(entry.job)
+            if self.league and report.role == Role.AI_SERVER and not report.leaving:
+                assignment.matches.extend(self.league.heartbeat(report, entry.job, growth.get("episodes", 0)))
         assignment.checkpoint_request = self._keeper.requests
         assignment.checkpoint_committed = self._keeper.handled
         starting = progress.version == self._version_at_start and now - self._began_at < _START_S
@@ -106,7 +117,10 @@ class Coordinator:
             self.stop(State.FINISHED)
         elif failure := self._alarm.check(now):
             self.stop(State.FAILED, failure)
-        if self._keeper.is_due(now):
+        if self.league:
+            with self._writing("the league"):
+                self.league.step(self._roster.entries)
+        if self._keeper.is_due(now, wanted=bool(self.league and self.league.wants_policy())):
             self._keeper.request(now)
         if now - self._line_at >= _OVERDUE_LINE_S:
             self._write_line()
@@ -132,10 +146,13 @@ class Coordinator:
         return None
 
     def commit(self, blob: Blob) -> None:
-        try:
-            self._keeper.commit(blob)
-        except OSError as error:
-            self.stop(State.FAILED, f"cannot write a checkpoint in {self._folder.path}: {error.strerror}")
+        with self._writing("a checkpoint"):
+            if not (policy := self._keeper.commit(blob)).header.version:
+                return
+            if self.league:
+                self.league.offer(Blob.of(policy.encode()), policy.header)
+            elif (mean := self._figures.episode_means()["return_mean"]) is not None:
+                self._best.offer(policy.encode(), mean)
 
     def notices(self) -> list[str]:
         notices = [*self._notices, self._roster.seat_notice()]
@@ -157,9 +174,19 @@ class Coordinator:
     def close(self) -> None:
         if self._before_changes and self._before_changes[0].ended and self.progress.state is State.FAILED:
             self.progress.state, self.progress.failure = self._before_changes
+        if self.league:
+            with self._writing("the league"):
+                self.league.save()
         self._folder.write_progress(self.progress)
         self._log.close()
         self._folder.close()
+
+    @contextmanager
+    def _writing(self, what: str) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            self.stop(State.FAILED, f"cannot write {what} in {self._folder.path}: {error.strerror}")
 
     def _reopen(self, retry_failure: bool) -> None:
         progress = self.progress
@@ -201,6 +228,7 @@ class Coordinator:
     def _write_line(self) -> None:
         self._line_at = self._clock()
         self.line = self._figures.line(servers=len(self._roster.working(Role.AI_SERVER)))
+        self.line |= self.league.figures() if self.league else {}
         self._log.write(self.line)
         self._folder.write_progress(self.progress)
 

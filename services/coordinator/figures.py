@@ -34,19 +34,25 @@ class Figures:
             while sum(episodes for episodes, _, _ in recent[1:]) >= RECENT_EPISODES:
                 del recent[0]
 
+    def episode_means(self) -> dict[str, float | None]:
+        recent = self._progress.recent_episodes
+        episodes, returns, lengths = (sum(entry[i] for entry in recent) for i in range(3))
+        return {
+            "return_mean": returns / episodes if episodes else None,
+            "episode_length_mean": lengths / episodes if episodes else None,
+        }
+
     def line(self, servers: int) -> dict[str, Any]:
         progress = self._progress
         if not progress.state.ended or not self._rates["steps_per_s"]:  # Shutting down is no rate.
             self._update_rates(servers)
-        episodes, returns, lengths = (sum(entry[i] for entry in progress.recent_episodes) for i in range(3))
         return {
             "elapsed_s": round(progress.elapsed_s, 3),
             "version": progress.version,
             **self._ledger.balance(),
             "dropped_by_reason": self._ledger.dropped(),
             "episodes": int(self._ledger.total(Role.AI_SERVER, "episodes")),
-            "return_mean": returns / episodes if episodes else None,
-            "episode_length_mean": lengths / episodes if episodes else None,
+            **self.episode_means(),
             **self._rates,
         }
 

@@ -1,6 +1,6 @@
 """Asks the learner for checkpoints, and knows which one is safe on disk."""
 
-from sparring.data.model_file import decode
+from sparring.data.model_file import ModelFile, decode
 from sparring.runs import checkpoints
 from sparring.transport.blobs import Blob, BlobStore
 
@@ -16,26 +16,30 @@ class CheckpointKeeper:
         store.checkpoint = Blob.of(run.checkpoint.data) if run.checkpoint.data else None
         self.handled = self.name  # The learner's latest offer that needs no more attention.
         self.requests, self._requested_at = 0, now
+        self._awaited = False
 
     @property
     def name(self) -> str:
         return self._store.checkpoint.name if self._store.checkpoint else ""
 
-    def is_due(self, now: float) -> bool:
+    def is_due(self, now: float, wanted: bool) -> bool:
+        """`wanted`: the league is waiting for the latest policy."""
+        if wanted and self.is_behind() and not self._awaited:
+            return True
         return now - self._requested_at >= self._run.config.checkpoint.every_s
 
     def is_behind(self) -> bool:
         return self._run.progress.version > self.version
 
     def request(self, now: float) -> None:
-        self.requests, self._requested_at = self.requests + 1, now
+        self.requests, self._requested_at, self._awaited = self.requests + 1, now, True
 
-    def commit(self, blob: Blob) -> None:
-        """Raises OSError if the folder cannot take it."""
-        self.handled = blob.name
+    def commit(self, blob: Blob) -> ModelFile:
+        """Returns the checkpoint's policy. Raises OSError if the folder cannot take it."""
+        self.handled, self._awaited = blob.name, False
         checkpoint = decode(data := blob.data(), "the learner's checkpoint")
-        if checkpoint.header.version <= self.version:
-            return  # Nothing new, and it would push an older one out.
-        checkpoints.commit(self._run.folder, checkpoint, data, self._run.config.checkpoint.keep)
-        self.version, self.steps_trained = checkpoint.header.version, checkpoint.header.steps_trained
-        self._store.checkpoint, self._run.progress.has_checkpoint = blob, True
+        if checkpoint.header.version > self.version:  # Otherwise it would only push an older one out.
+            checkpoints.commit(self._run.folder, checkpoint, data, self._run.config.checkpoint.keep)
+            self.version, self.steps_trained = checkpoint.header.version, checkpoint.header.steps_trained
+            self._store.checkpoint, self._run.progress.has_checkpoint = blob, True
+        return checkpoint.policy_only()

@@ -16,6 +16,8 @@ from sparring.runs import checkpoints
 from sparring.runs.folder import RunFolder
 from sparring.runs.progress import Progress
 
+from .guests import Gathered, gather
+
 
 @dataclass(frozen=True)
 class OpenRun:
@@ -26,13 +28,14 @@ class OpenRun:
     # Settings that differ from the folder's, as KEY=VALUE. Only a worker can tell that some are wrong (a
     # missing GPU, a ring too large), so they are saved once a version has been trained under them.
     changes: list[str]
+    league: Gathered | None
 
     def notices(self) -> list[str]:
         notices = [f"{why}; going on from an older checkpoint" for why in self.checkpoint.damaged.values()]
         if header := self.checkpoint.header:
             changed = f", with {' '.join(self.changes)}" if self.changes else ""
             notices.append(f"resumed at {header.steps_trained:,} steps{changed}")
-        return notices
+        return notices + (self.league.notices if self.league else [])
 
 
 def open_run(path: Path, given: Mapping[str, Any]) -> OpenRun:
@@ -47,19 +50,19 @@ def open_run(path: Path, given: Mapping[str, Any]) -> OpenRun:
             # One that ended before it trained has nothing to keep, least of all the settings it failed on.
             if found.header or not progress.state.ended:
                 return _resume(folder, given, progress, found)
-        config, spec = checked or _check_new(given)
+        config, spec, league = checked or _check_new(given)
         folder.create(config, progress := Progress(spec=spec))
-        return OpenRun(folder, config, progress, checkpoints.Found(None, None, {}), [])
+        return OpenRun(folder, config, progress, checkpoints.Found(None, None, {}), [], league)
     except BaseException:
         folder.close()
         raise
 
 
-def _check_new(given: Mapping[str, Any]) -> tuple[Config, GameSpec]:
+def _check_new(given: Mapping[str, Any]) -> tuple[Config, GameSpec, Gathered | None]:
     spec, preset = probe(merge(given))
     config = merge(preset, given)
     plan_flow(config, Layout(spec))
-    return config, spec
+    return config, spec, gather(config, spec, None)
 
 
 def _resume(
@@ -73,7 +76,8 @@ def _resume(
             f"the game's spaces have changed: {difference}; give another --run-dir for a new run"
         )
     plan_flow(config, Layout(progress.spec))
+    league = gather(config, progress.spec, folder)
     with folder.writing():
         folder.make_subfolders()
         checkpoints.repair(folder, found)
-    return OpenRun(folder, config, progress, found, changes(saved, config))
+    return OpenRun(folder, config, progress, found, changes(saved, config), league)

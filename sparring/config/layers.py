@@ -51,7 +51,8 @@ def merge(*layers: Mapping[str, Any]) -> Config:
         error = errors.errors()[0]
         key = ".".join(map(str, error["loc"][:2]))
         reason = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-        raise InputError(f"{key}={error['input']!r} is not valid: {reason}") from None
+        message = reason if key in GROUPS else f"{key}={error['input']!r} is not valid: {reason}"
+        raise InputError(message) from None
 
 
 def resume(saved: Config, given: Mapping[str, Any]) -> Config:

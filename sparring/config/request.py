@@ -7,12 +7,16 @@ from typing import Any
 from sparring.config.layers import flatten
 from sparring.config.sources import read_file
 
+_PLAYER_KEYS = {"league.opponents", "league.anchor", "eval.against"}
+
 
 def given_settings(game: str, overrides: Mapping[str, Any]) -> dict[str, Any]:
     if game.lower().endswith((".yaml", ".yml")):
         path = Path(game).expanduser()
         settings = flatten(read_file(path))
         settings["game"] = absolute_game(settings["game"], path.parent)
+        for key in settings.keys() & _PLAYER_KEYS:
+            settings[key] = _players_beside(settings[key], path.parent)
     else:
         settings = {"game": absolute_game(game, Path())}
     return settings | flatten(overrides)
@@ -24,3 +28,11 @@ def absolute_game(game: str, folder: Path) -> str:
     if colon and file.endswith(".py"):
         return f"{(folder / Path(file).expanduser()).resolve()}:{factory}"
     return game
+
+
+def _players_beside(players: Any, folder: Path) -> Any:
+    """A path in a file is relative to that file. A bare word is left alone, as it may be a bot."""
+    if isinstance(players, list):
+        return [_players_beside(player, folder) for player in players]
+    is_path = isinstance(players, str) and any(sign in players for sign in "/.@")
+    return str(folder / Path(players).expanduser()) if is_path else players

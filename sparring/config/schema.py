@@ -1,8 +1,8 @@
 """Every setting, with its default and meaning. docs/settings.md is generated from this file."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, model_validator
 
 
 def _refuse_bool(value: Any) -> Any:
@@ -125,7 +125,8 @@ class Pool(Group):
 
 class League(Group):
     opponents: Players = Field(
-        ["random"], description="Bots, run folders or policy files that stay in the pool beside the snapshots."
+        ["random"],
+        description="Bots, run folders or policy files that stay in the pool beside the snapshots.",
     )
     anchor: str = Field("random", description="The player whose Elo is 0.")
     latest: Float = Field(0.6, ge=0, description="Weight of games in which every seat has the latest policy.")
@@ -141,14 +142,23 @@ class League(Group):
     pair_episodes: Int = Field(
         64, ge=1, le=1 << 20, description="Episodes between each two members, for the matrix and the ratings."
     )
+    rating_share: Float = Field(
+        0.1, ge=0, le=0.9, description="Most of the games that go to those episodes and to evaluation."
+    )
     draw_margin: Float = Field(
         0, ge=0, description="In a game that gives no ranks, returns this close or closer are a draw."
     )
 
+    @model_validator(mode="after")
+    def _some_weight(self) -> Self:
+        if not self.latest + self.uniform + self.prioritized:
+            raise ValueError("one of league.latest, league.uniform and league.prioritized must be above 0")
+        return self
+
 
 class Eval(Group):
     against: Players = Field(["random"], description="Whom the policy is evaluated against, each in turn.")
-    episodes: Int = Field(200, ge=1, le=1 << 20, description="Episodes against each of them.")
+    episodes: Int = Field(100, ge=1, le=1 << 20, description="Episodes against each of them.")
     every_s: Float = Field(15, gt=0, description="Seconds between evaluations, if the last one has ended.")
 
 
@@ -158,7 +168,9 @@ class Checkpoint(Group):
 
 
 class Config(Group):
-    game: str = Field(description="A built-in game, a Gymnasium or PettingZoo id, `pkg.module:make` or `path/to/file.py:make`.")
+    game: str = Field(
+        description="`geese`, a Gymnasium or PettingZoo id, `pkg.module:make` or `path/to/file.py:make`."
+    )
     game_args: dict[str, JsonValue] = Field({}, description="Keyword arguments for the env or its factory.")
     seed: Int = Field(0, ge=0, lt=1 << 63, description="Seeds the weights and every game (`--seed`).")
     precision: Literal["auto", "fp32", "bf16"] = Field(

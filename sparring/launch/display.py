@@ -51,6 +51,16 @@ def _remarks(status: Status) -> list[str]:
     return [*status["notices"], *waits[:6]]
 
 
+def _evaluation(status: Status) -> str:
+    def against(name: str, figures: Status) -> str:
+        roles = ", ".join(
+            f"{role} {_number(mean, 3)}" for role, mean in figures.get("return_by_role", {}).items()
+        )
+        return f"{figures['score']:.2f} v {name}" + (roles and f" (returns: {roles})")
+
+    return ", ".join(against(name, figures) for name, figures in status["eval"].items())
+
+
 def plain_line(status: Status) -> str:
     done = _share_done(status)
     parts = [
@@ -58,6 +68,8 @@ def plain_line(status: Status) -> str:
         f"steps {status['steps_trained']:,}",
         f"{status['steps_per_s']:,.0f}/s",
         f"return {_number(status['return_mean'])}",
+        *([f"elo {status['elo']:,.0f}"] if "elo" in status else []),
+        *([f"eval {_evaluation(status)}"] if "eval" in status else []),
         f"lag {_number(status['lag_mean'], 3)}",
         f"bottleneck {status['bottleneck'] or '-'}",
     ]
@@ -78,7 +90,12 @@ def panel(status: Status, curve: str = "") -> RenderableType:
         table.add_row("progress", bar)
     row("time", _clock(status["elapsed_s"]))
     row("steps", f"{status['steps_trained']:,} at {status['steps_per_s']:,.0f} a second")
-    row("return", f"{_number(status['return_mean'])}  {curve}")
+    if "elo" in status:
+        row("elo", f"{status['elo']:,.0f}  {curve}")
+        row("eval", _evaluation(status) if "eval" in status else "-")
+        row("pool", f"{status['snapshots']} snapshot{'s' * (status['snapshots'] != 1)}")
+    else:
+        row("return", f"{_number(status['return_mean'])}  {curve}")
     row(
         "version",
         f"{status['version']:,}, lag {_number(status['lag_mean'], 3)}, reuse {_number(status['reuse'], 3)}",
@@ -91,17 +108,19 @@ def panel(status: Status, curve: str = "") -> RenderableType:
 
 
 class _Curve:
-    """The whole session's returns in one line of bars."""
+    """The whole session's ratings, or else returns, in one line of bars."""
 
     def __init__(self) -> None:
         self._points: list[float] = []
         self._every_s, self._next_at = 1.0, 0.0
 
     def draw(self, status: Status) -> str:
-        if status["return_mean"] is not None and status["elapsed_s"] >= self._next_at:
+        if (figure := status.get("elo", status["return_mean"])) is not None and status[
+            "elapsed_s"
+        ] >= self._next_at:
             if len(self._points) == _SPARK_WIDTH:
                 self._points, self._every_s = self._points[::2], 2 * self._every_s
-            self._points.append(status["return_mean"])
+            self._points.append(figure)
             self._next_at = status["elapsed_s"] + self._every_s
         low = min(self._points, default=0)
         span = (max(self._points, default=0) - low) or 1

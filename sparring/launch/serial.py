@@ -17,7 +17,7 @@ from sparring.services.coordinator.opening import open_run
 from sparring.services.dispatcher.core import Dispatcher
 from sparring.services.learner.core import Learner
 from sparring.services.memory_pool.core import MemoryPool
-from sparring.transport.blobs import BlobStore
+from sparring.transport.blobs import Blob, BlobStore
 from sparring.transport.core import Core, Role
 from sparring.transport.intake import ReceivingCore
 from sparring.transport.member import Member
@@ -26,9 +26,11 @@ from sparring.transport.sender import SendingCore
 from sparring.transport.wire.coordinator_pb2 import Job
 from sparring.transport.wire.samples_pb2 import Parcel
 
-# What a round counts as, for the deadlines of parcels and the pacing of weights.
+# What a round counts as, for the deadlines of parcels, the pacing of weights and the league.
 _ROUND_S = 0.01
-_HEARTBEAT_S = 0.25
+_SHOW_S = 0.25
+# Heartbeats carry the league's matches and results, so they too go by rounds.
+_LEAGUE_HEARTBEAT_ROUNDS = 10
 _WIRING_ROUNDS = 3
 
 
@@ -36,22 +38,29 @@ class SerialRun:
     def __init__(self, run_dir: Path, given: Mapping[str, Any]) -> None:
         self._saved, self._live = BlobStore(), BlobStore()
         run = open_run(run_dir, given)
-        self.coordinator = Coordinator(run, self._saved, new_launch=True, alone=True)
+        self._rounds = 0
+        self._committed: Blob | None = None
+        self.coordinator = Coordinator(
+            run, self._saved, new_launch=True, alone=True, league_clock=self._clock
+        )
         roles = (Role.MEMORY_POOL, Role.LEARNER, Role.DISPATCHER, Role.AI_SERVER)
         self._members = {role: Member(role) for role in roles}
         self._unsent: dict[Role, Parcel] = {}
-        self._rounds = 0
 
     def run(self, stop: StopFlag, show: Callable[[Status], None]) -> Status:
         try:
             for _ in range(_WIRING_ROUNDS):
                 self._heartbeat()
+            show_at = 0.0
             while self.coordinator.progress.state is State.RUNNING and not stop:
-                due = time.monotonic() + _HEARTBEAT_S
-                while self._round() and time.monotonic() < due:
-                    pass
-                self._heartbeat()
-                show(self.coordinator.status())
+                spent, due = not self._round(), time.monotonic() >= show_at
+                if spent or (
+                    self._rounds % _LEAGUE_HEARTBEAT_ROUNDS == 0 if self.coordinator.league else due
+                ):
+                    self._heartbeat()
+                if due:
+                    show(self.coordinator.status())
+                    show_at = time.monotonic() + _SHOW_S
         except KeyboardInterrupt:
             traceback.print_exc()  # It took a second Ctrl-C, so show what was stuck.
             raise
@@ -99,6 +108,7 @@ class SerialRun:
                 if member.core is None:
                     member.core = self._build(role, assignment.job)
                     member.job = assignment.job
+                self._live.shelf = self._saved.shelf
                 member.core.follow(assignment)
             elif core := member.core:
                 if parcel := self._unsent.pop(role, None):
@@ -108,8 +118,9 @@ class SerialRun:
                     self.coordinator.heartbeat(member.report())
                 finally:
                     member.core = member.job = None
-            if self._live.checkpoint and self.coordinator.checkpoint_on_offer():
-                self.coordinator.commit(self._live.checkpoint)
+            if (checkpoint := self._live.checkpoint) is not self._committed and checkpoint:
+                self._committed = checkpoint
+                self.coordinator.commit(checkpoint)
         self.coordinator.step()
 
     def _build(self, role: Role, job: Job) -> Core:

@@ -41,7 +41,12 @@ class Scores:
 
 
 def score(spec: GameSpec, results: Array, ours: Array, theirs: Array) -> Scores:
-    """Args: results: [G, T, T] from `duels`. ours, theirs: [G, P] bool, with some of each in every game."""
+    """How one side did against another.
+
+    Args:
+        results: [G, T, T] from `duels`.
+        ours, theirs: [G, P] bool, with some of each in every game.
+    """
     leaders = [spec.seat_teams.index(team) for team in range(spec.team_count)]
     ours, theirs = ours[:, leaders, None], theirs[:, None, leaders]
     pairs = ours & theirs

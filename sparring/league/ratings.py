@@ -39,7 +39,8 @@ def fit_ratings(points: Array, episodes: Array, guess: Array, anchor: int) -> Ar
     draws = (share + share.T) / 2
     points, episodes = points + draws / 2, episodes + draws
     start = guess - guess[anchor]
-    ratings, free = start.astype(float), np.arange(len(guess)) != anchor
+    ratings: Array = start.astype(float)
+    free = np.arange(len(guess)) != anchor
     for _ in range(_MAX_ROUNDS):
         expected = expected_score(ratings[:, None] - ratings)
         slope = (points - episodes * expected).sum(axis=1) - _TETHER * _NATS * (ratings - start)

@@ -11,7 +11,7 @@ from sparring.errors import InputError
 from sparring.league.table import Player, Table
 
 FORMAT = 1
-_FACTS = ("anchor", "latest_elo", "admitted", "evaluation", "best")
+_FACTS = ("anchor", "latest_elo", "admitted")
 _COLUMNS = {
     "players": [field.name for field in fields(Player)],
     "results": ["first", "second", "points", "episodes"],

@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass, field
 from itertools import combinations
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
 from sparring.data.layout import Array
 from sparring.league.ratings import elo_change, fit_ratings
 
-LATEST = "latest"
 # The latest policy changes, so its older results fade.
 _REMEMBERED_EPISODES = 200
 # A cycle is named only if each of its leads is this many standard errors above an even score.
@@ -43,8 +42,6 @@ class Table:
     anchor: str = ""
     latest_elo: float = 0.0
     admitted: int = 0  # Snapshots so far, retired ones included.
-    evaluation: dict[str, Any] = field(default_factory=dict)  # The newest, as in `metrics.jsonl`.
-    best: dict[str, Any] = field(default_factory=dict)  # The highest evaluation so far.
 
     def rated(self) -> list[Player]:
         return [player for player in self.players.values() if player.rated]

@@ -3,7 +3,7 @@
 import json
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +34,14 @@ def numbers(line: Mapping[str, Any]) -> dict[str, float]:
     return {name: value for name, value in line.items() if isinstance(value, int | float)}
 
 
+def _nested_numbers(line: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, float]]:
+    for name, value in line.items():
+        if isinstance(value, Mapping):
+            yield from _nested_numbers(value, f"{prefix}{name}/")
+        elif isinstance(value, int | float):
+            yield prefix + name, value
+
+
 class MetricsLog:
     def __init__(self, folder: RunFolder) -> None:
         # Imported here, since `status` reads this log too and should start quickly.
@@ -51,7 +59,7 @@ class MetricsLog:
     def write(self, line: Mapping[str, Any]) -> None:
         self._lines.write(json.dumps(line).encode() + b"\n")
         event = self._event(wall_time=time.time(), step=line["steps_trained"])
-        for name, value in numbers(line).items():
+        for name, value in _nested_numbers(line):
             event.summary.value.add(tag=name, simple_value=value)
         self._events.write(event.SerializeToString())
 

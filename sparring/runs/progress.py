@@ -2,6 +2,7 @@
 
 import secrets
 from enum import StrEnum
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -31,6 +32,14 @@ class Account(BaseModel):
     closed: bool = False
 
 
+class Mark(BaseModel):
+    """The highest result so far, its standard error, and the settings that it depends on."""
+
+    mean: float
+    error: float
+    test: str
+
+
 class Progress(BaseModel):
     model_config = ConfigDict(ser_json_inf_nan="constants")
 
@@ -55,3 +64,6 @@ class Progress(BaseModel):
     faulted: bool = False
     # [episodes, sum of returns, steps] from each of the latest reports.
     recent_episodes: list[tuple[float, float, float]] = []
+    # The newest evaluation's figures.
+    evaluation: dict[str, Any] = {}
+    best: Mark | None = None

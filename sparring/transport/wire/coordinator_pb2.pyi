@@ -7,6 +7,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from sparring.transport.wire import league_pb2 as _league_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -123,6 +124,7 @@ class Report(_message.Message):
     STEPS_TRAINED_FIELD_NUMBER: _builtins.int
     BUDGET_SPENT_FIELD_NUMBER: _builtins.int
     CHECKPOINT_FIELD_NUMBER: _builtins.int
+    MATCHES_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """New at every boot."""
     role: _builtins.str
@@ -151,6 +153,10 @@ class Report(_message.Message):
     def counters(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
         """Totals since boot, so a repeated or missed report changes no sum."""
 
+    @_builtins.property
+    def matches(self) -> _containers.RepeatedCompositeFieldContainer[_league_pb2.MatchProgress]:
+        """AI server: each match that it holds."""
+
     def __init__(
         self,
         *,
@@ -169,10 +175,11 @@ class Report(_message.Message):
         steps_trained: _builtins.int = ...,
         budget_spent: _builtins.bool = ...,
         checkpoint: _builtins.str = ...,
+        matches: _abc.Iterable[_league_pb2.MatchProgress] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_version", b"_version", "job", b"job", "version", b"version"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_version", b"_version", "address", b"address", "budget_spent", b"budget_spent", "checkpoint", b"checkpoint", "counters", b"counters", "host", b"host", "id", b"id", "job", b"job", "leaving", b"leaving", "metrics_address", b"metrics_address", "pid", b"pid", "ring", b"ring", "role", b"role", "steps_trained", b"steps_trained", "version", b"version", "waiting_for", b"waiting_for"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_version", b"_version", "address", b"address", "budget_spent", b"budget_spent", "checkpoint", b"checkpoint", "counters", b"counters", "host", b"host", "id", b"id", "job", b"job", "leaving", b"leaving", "matches", b"matches", "metrics_address", b"metrics_address", "pid", b"pid", "ring", b"ring", "role", b"role", "steps_trained", b"steps_trained", "version", b"version", "waiting_for", b"waiting_for"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__version: _TypeAlias = _typing.Literal["version"]  # noqa: Y015
     _WhichOneofArgType__version: _TypeAlias = _typing.Literal["_version", b"_version"]  # noqa: Y015
@@ -189,6 +196,7 @@ class Assignment(_message.Message):
     SEND_TO_FIELD_NUMBER: _builtins.int
     PARCEL_ROWS_FIELD_NUMBER: _builtins.int
     WEIGHTS_FROM_FIELD_NUMBER: _builtins.int
+    MATCHES_FIELD_NUMBER: _builtins.int
     RING_FIELD_NUMBER: _builtins.int
     CHECKPOINT_REQUEST_FIELD_NUMBER: _builtins.int
     CHECKPOINT_COMMITTED_FIELD_NUMBER: _builtins.int
@@ -210,6 +218,10 @@ class Assignment(_message.Message):
     def weights_from(self) -> Global___Peer:
         """AI server: its parent in the weight tree."""
 
+    @_builtins.property
+    def matches(self) -> _containers.RepeatedCompositeFieldContainer[_league_pb2.Match]:
+        """AI server: in the order in which to start them."""
+
     def __init__(
         self,
         *,
@@ -218,13 +230,14 @@ class Assignment(_message.Message):
         send_to: Global___Peer | None = ...,
         parcel_rows: _builtins.int = ...,
         weights_from: Global___Peer | None = ...,
+        matches: _abc.Iterable[_league_pb2.Match] | None = ...,
         ring: _builtins.str = ...,
         checkpoint_request: _builtins.int = ...,
         checkpoint_committed: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["job", b"job", "send_to", b"send_to", "weights_from", b"weights_from"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["checkpoint_committed", b"checkpoint_committed", "checkpoint_request", b"checkpoint_request", "job", b"job", "next_heartbeat_s", b"next_heartbeat_s", "parcel_rows", b"parcel_rows", "ring", b"ring", "send_to", b"send_to", "weights_from", b"weights_from"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["checkpoint_committed", b"checkpoint_committed", "checkpoint_request", b"checkpoint_request", "job", b"job", "matches", b"matches", "next_heartbeat_s", b"next_heartbeat_s", "parcel_rows", b"parcel_rows", "ring", b"ring", "send_to", b"send_to", "weights_from", b"weights_from"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
