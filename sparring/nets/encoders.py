@@ -11,7 +11,7 @@ from sparring.errors import InputError
 from sparring.nets.normalizer import Normalizer
 
 # In deviations. It bounds what a value far from anything seen so far can do.
-_CLIP = 10.0
+CLIP = 10.0
 _TILE = 4
 # Of each batch, for the statistics. Frames are large, and neighbours nearly alike.
 _OBSERVED_FRAMES = 16
@@ -24,17 +24,21 @@ class Encoder(nn.Module):
         """Updates whatever statistics the encoder keeps."""
 
 
+def exact_type(leaf: Leaf) -> torch.dtype:
+    """What to standardise it in: wide types lose their mean before they lose their precision."""
+    return torch.float64 if np.result_type(leaf.dtype, np.float32) == np.float64 else torch.float32
+
+
 class VectorEncoder(Encoder):
     def __init__(self, leaf: Leaf) -> None:
         super().__init__()
         self.width = leaf.elements
         self.normalizer = Normalizer((self.width,))
-        # Wide types lose their mean before they lose their precision.
-        self._exact = torch.float64 if np.result_type(leaf.dtype, np.float32) == np.float64 else torch.float32
+        self.exact = exact_type(leaf)
 
     def forward(self, values: Tensor, dtype: torch.dtype) -> Tensor:
-        exact = values.reshape(-1, self.width).to(self._exact, copy=True)
-        return self.normalizer.standardize_(exact).clamp_(-_CLIP, _CLIP).to(dtype)
+        exact = values.reshape(-1, self.width).to(self.exact, copy=True)
+        return self.normalizer.standardize_(exact).clamp_(-CLIP, CLIP).to(dtype)
 
     def observe(self, values: Tensor) -> None:
         self.normalizer.update(values.reshape(-1, self.width))
@@ -50,7 +54,7 @@ class OneHotEncoder(Encoder):
         self.width = sum(leaf.sizes)
         self._name = leaf.name
         # A mean square of 1, like standardised inputs. Fainter ones would leave all states looking alike.
-        self._height = math.sqrt(self.width / leaf.elements)
+        self.height = math.sqrt(self.width / leaf.elements)
         self.register_buffer("starts", torch.tensor(leaf.starts), persistent=False)
         self.register_buffer("sizes", torch.tensor(leaf.sizes), persistent=False)
         self.register_buffer("offsets", self.sizes.cumsum(0) - self.sizes, persistent=False)
@@ -61,7 +65,7 @@ class OneHotEncoder(Encoder):
             value = (indices + self.starts)[outside][0].item()
             raise InputError(f"{self._name} holds {value}, which is outside its space")
         one_hot = indices.new_zeros((len(values), self.width), dtype=dtype)
-        return one_hot.scatter_(1, indices + self.offsets, self._height)
+        return one_hot.scatter_(1, indices + self.offsets, self.height)
 
 
 class ImageEncoder(Encoder):
@@ -90,7 +94,7 @@ class ImageEncoder(Encoder):
     def forward(self, values: Tensor, dtype: torch.dtype) -> Tensor:
         # Bytes are exact in bf16; nothing wider is.
         tiles = self._tiles(values).to(dtype if values.element_size() == 1 else torch.float32)
-        standard = self.normalizer.standardize_(tiles).clamp_(-_CLIP, _CLIP).to(dtype)
+        standard = self.normalizer.standardize_(tiles).clamp_(-CLIP, CLIP).to(dtype)
         maps: Tensor = self.convolutions(standard.permute(0, 3, 1, 2))
         return maps.permute(0, 2, 3, 1).flatten(1)
 

@@ -7,11 +7,13 @@ import torch
 from torch import Tensor, nn
 
 from sparring.config.schema import Net
+from sparring.data.boards import is_board
 from sparring.data.layout import Array
-from sparring.data.spec import GameSpec
-from sparring.nets.encoders import make_encoder
+from sparring.data.spec import GameSpec, Leaf
+from sparring.nets.encoders import Encoder, make_encoder
 from sparring.nets.heads import CategoricalHead, make_head
 from sparring.nets.tanh import Tanh
+from sparring.nets.torus import TorusEncoder
 from sparring.nets.value import ValueHead
 
 Tensors = Mapping[str, Tensor]
@@ -25,7 +27,7 @@ class Policy(nn.Module):
         super().__init__()
         self.spec = spec
         self.dtype = torch.float32  # Of the encoders and the shared layers.
-        self._encoders = {leaf.name: make_encoder(leaf) for leaf in spec.observations}
+        self._encoders = {leaf.name: _encoder(leaf, settings) for leaf in spec.observations}
         self.encoders = nn.ModuleList(self._encoders.values())
         self.trunk = nn.Sequential()
         width = sum(encoder.width for encoder in self._encoders.values())
@@ -103,6 +105,10 @@ class Policy(nn.Module):
 
     def _shared_layers(self) -> list[nn.Linear | nn.Conv2d]:
         return [layer for layer in self.modules() if isinstance(layer, nn.Linear | nn.Conv2d)]
+
+
+def _encoder(leaf: Leaf, settings: Net) -> Encoder:
+    return TorusEncoder(leaf, settings.torus) if settings.torus and is_board(leaf) else make_encoder(leaf)
 
 
 def _linear(inputs: int, outputs: int) -> nn.Linear:
