@@ -12,6 +12,7 @@ from gymnasium import spaces
 from pettingzoo.test import parallel_api_test, parallel_seed_test
 
 from sparring.config.layers import merge
+from sparring.data.layout import BOOTSTRAP, STEP, TERMINAL
 from sparring.envs import random_play
 from sparring.envs.as_pettingzoo import make
 from sparring.envs.find import make_env, names_code
@@ -21,6 +22,7 @@ from sparring.envs.presets import probe
 from sparring.envs.spaces import describe
 from sparring.errors import InputError
 from tests import games
+from tests.playing import record, unrolls
 from tests.seat_games import ANY, named
 
 TICTACTOE = "classic/tictactoe-v3"
@@ -159,25 +161,19 @@ def test_an_env_that_skips_the_last_turns_loses_no_reward():
     assert abrupt == tidy
 
 
-def test_the_loser_is_paid_on_the_winners_move():
+def test_the_losers_last_step_has_the_reward_from_the_winners_move():
     env = started(TICTACTOE)
-    for turn, square in enumerate([0, 3, 1, 4, 2]):
-        assert env.acting[0].tolist() == [turn % 2 == 0, turn % 2 == 1] and not env.over[0]
-        move(env, square)
-    assert env.rewards.ravel().tolist() == [1, -1]
-    assert env.terminated.all() and env.over[0] and np.isnan(env.ranks).all()
-    assert env.acting[0].tolist() == [True, False] and env.masks["action"][0, 0].all()
+    found = unrolls(env.spec, record(env, ticks=200)[0])
+    last_rewards = [unroll["reward"][-2, 0] for unroll in found if unroll["kind"][-1] == TERMINAL]
+    assert set(zip(last_rewards[::2], last_rewards[1::2], strict=True)) == {(1, -1), (-1, 1), (0, 0)}
 
 
-def test_seats_end_at_different_times():
-    env, steps, endings = started(named("Staggered")), 0, []
-    for tick in range(1, 6):
-        steps += env.acting.sum()
-        move(env)
-        endings += [(tick, "terminated", seat) for seat in np.flatnonzero(env.terminated)]
-        endings += [(tick, "truncated", seat) for seat in np.flatnonzero(env.truncated)]
-    assert (steps, endings) == (7, [(2, "terminated", 0), (5, "truncated", 1)])
-    assert (env.final_observations["observation"][0, 1], env.observations["observation"][0, 1]) == (5, 0)
+def test_seats_end_at_different_times_and_only_the_truncated_one_bootstraps():
+    env = started(named("Staggered"))
+    died, truncated = unrolls(env.spec, record(env, ticks=5, length=16)[0])
+    assert died["kind"].tolist() == [STEP] * 2 + [TERMINAL]
+    assert truncated["kind"].tolist() == [STEP] * 5 + [BOOTSTRAP]
+    assert truncated["observation"].ravel().tolist() == [0, 1, 2, 3, 4, 5]
 
 
 @pytest.mark.parametrize(
@@ -362,13 +358,10 @@ def test_a_watched_game_has_frames_and_the_same_spec(game, size):
 
 
 def test_an_atari_screen_shows_the_game_that_is_played():
-    env, generator = started("ALE/Breakout-v5", watching=True), np.random.default_rng(0)
-    for _ in range(300):
-        move(env, generator.integers(4))
-        # Sticky actions would move the paddle elsewhere in a game on another random stream.
-        paddle = env.scene(0)[190, 8:152, 0].nonzero()[0].mean() + 8
-        seen_paddle = env.observations["observation"][0, 0, -1, 76, 5:79].nonzero()[0].mean() + 5
-        assert abs(paddle - seen_paddle * 160 / 84) < 3
+    env = started("ALE/Breakout-v5", watching=True, grayscale=False, img_height=210, img_width=160)
+    for action in np.random.default_rng(0).integers(4, size=100):
+        move(env, action)
+        assert np.array_equal(env.scene(0), env.observations["observation"][0, 0, -1])
 
 
 def test_a_factory_without_a_render_mode_has_no_scene():

@@ -1,6 +1,7 @@
 """Chooses the adapter for the envs that a factory returned."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import gymnasium
@@ -53,5 +54,7 @@ def _without_checks(env: Any) -> Any:
     while _name_in_pettingzoo(type(env)) in checks and [key for key in vars(env) if key[0] != "_"] == ["env"]:
         env = env.env
     if _name_in_pettingzoo(type(env)) == "aec_to_parallel_wrapper":
-        env.aec_env = _without_checks(env.aec_env)
+        inner = env.aec_env = _without_checks(env.aec_env)
+        if inner is inner.unwrapped:  # The wrapper calls `last()` before each move, and discards the result.
+            inner.last = partial(inner.last, False)
     return env

@@ -8,6 +8,7 @@ from gymnasium import spaces
 from pettingzoo import ParallelEnv  # type: ignore[import-untyped]
 
 from sparring.config.layers import merge
+from sparring.config.request import given_settings
 from sparring.data.layout import Array
 from sparring.data.spec import Leaf
 from sparring.envs.adapt import adapt, pettingzoo_api
@@ -25,11 +26,11 @@ ByAgent = dict[str, Any]
 
 def make(game: str, **game_args: Any) -> Any:
     """A PettingZoo game's own env, or any other game as a ParallelEnv."""
-    found = find_game(config := merge({"game": game, "game_args": game_args}))
+    found = find_game(config := merge(given_settings(game, {"game_args": game_args})))
     config = merge(found.preset, config.model_dump(exclude_unset=True))
     render_mode = game_args.get("render_mode")
     if found.make and not (isinstance(found.make, GymnasiumId) and is_atari(found.make.spec)):
-        env = call(game, found.make, arguments=config.game_args)
+        env = call(config.game, found.make, arguments=config.game_args)
         return env if pettingzoo_api(env) else ShownAsParallel(adapt([env], config), game, render_mode)
     config.game_args.pop("render_mode", None)
     return ShownAsParallel(make_env(config, 1, watching=render_mode is not None), game, render_mode)

@@ -11,7 +11,7 @@ from sparring.envs.batch_env import BatchEnv
 from sparring.envs.gymnasium_vector import GymnasiumVector
 
 _TAKEN_FROM_ID = ("game", "repeat_action_probability", "full_action_space", "max_num_frames_per_episode")
-_SCREEN = {"img_height": 210, "img_width": 160, "grayscale": False, "stack_num": 1}
+_SCREEN: dict[str, Any] = {"img_height": 210, "img_width": 160, "grayscale": False, "stack_num": 1}
 _CONSOLE_FRAMES_PER_S = 60
 
 
@@ -25,10 +25,10 @@ def make_atari(spec: EnvSpec, games: int, watching: bool, /, **arguments: Any) -
 
     options: dict[str, Any] = {key: spec.kwargs[key] for key in _TAKEN_FROM_ID if key in spec.kwargs}
     # Returns are reported as the game's score; `reward.clip` clips for training alone.
-    options |= {"num_envs": games, "num_threads": 1, "reward_clipping": False, **arguments}
+    options.update({"num_envs": games, "num_threads": 1, "reward_clipping": False, **arguments})
     if not watching:
         return GymnasiumVector(AtariVectorEnv(**options))
-    env = _Watched(AtariVectorEnv(**options), AtariVectorEnv(**options | _SCREEN))
+    env = _Watched(AtariVectorEnv(**options), AtariVectorEnv(**{**options, **_SCREEN}))
     env.frames_per_s = _CONSOLE_FRAMES_PER_S / options.get("frameskip", 4)
     return env
 
