@@ -43,7 +43,7 @@ class TorusConvolution(nn.Conv2d):
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def forward(self, maps: Tensor) -> Tensor:
-        padded: Tensor = _Wrap.apply(maps)
+        padded: Tensor = _Wrap.apply(maps)  # type: ignore[no-untyped-call]
         return super().forward(padded.permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
 
 

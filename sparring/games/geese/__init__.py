@@ -9,6 +9,7 @@ import numpy as np
 from sparring.data.turn import Actor
 from sparring.envs.batch_env import BatchEnv
 from sparring.envs.game import Game
+from sparring.games.geese.kaggle import KAGGLE
 from sparring.games.geese.spec import describe
 
 _BOTS = ("greedy", "careful", "rammer")
@@ -47,4 +48,5 @@ game = Game(
     preset=_PRESET,
     bots={name: partial(_make_bot, name) for name in _BOTS},
     drawing=Path(__file__).with_name("drawing.js"),
+    kaggle=KAGGLE,
 )

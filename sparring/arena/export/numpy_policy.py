@@ -1,0 +1,83 @@
+"""A policy's forward pass in NumPy, for one observation at a time.
+
+This source is pasted into exports, so it keeps to Python 3.7 and NumPy 1.19, and defines few names.
+"""
+
+from __future__ import annotations
+
+import base64
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+
+class NumpyPolicy:
+    def __init__(self, network: dict[str, Any]) -> None:
+        """Takes what `describe_network` gives."""
+        self._network = self._unpacked(network)
+
+    def logits(self, observations: dict[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+        """[elements, values] for each action leaf, given [1, *shape] observations by leaf name."""
+        encode = {"vector": self._vector, "one_hot": self._one_hot, "torus": self._torus}
+        features = np.concatenate(
+            [encode[part["kind"]](part, observations[part["leaf"]][0]) for part in self._network["encoders"]]
+        )
+        for layer in self._network["trunk"]:
+            features = self._linear(layer, features)
+            features = np.tanh(features) if self._network["activation"] == "tanh" else np.maximum(features, 0)
+        return {
+            head["leaf"]: self._linear(head, features).reshape(len(head["sizes"]), -1)
+            for head in self._network["heads"]
+        }
+
+    def choose(
+        self, observations: dict[str, NDArray[Any]], masks: dict[str, NDArray[Any]]
+    ) -> dict[str, NDArray[Any]]:
+        """The likeliest legal actions, as [1, elements] indices. Masks are [1, elements, values]."""
+        logits, actions = self.logits(observations), {}
+        for head in self._network["heads"]:
+            name = head["leaf"]
+            exists = np.arange(max(head["sizes"])) < np.array(head["sizes"])[:, None]
+            actions[name] = np.where(exists & masks.get(name, True), logits[name][None], -np.inf).argmax(2)
+        return actions
+
+    def _vector(self, part: dict[str, Any], values: NDArray[Any]) -> Any:
+        return self._standardized(part, values.ravel())
+
+    def _one_hot(self, part: dict[str, Any], values: NDArray[Any]) -> Any:
+        features = np.zeros(part["width"], np.float32)
+        features[values.ravel().astype(np.int64) + part["shifts"]] = part["height"]
+        return features
+
+    def _torus(self, part: dict[str, Any], values: NDArray[Any]) -> Any:
+        rows, columns, channels = values.shape
+        row, column = np.divmod(np.arange(rows * columns)[:, None], columns)
+        down, across = np.divmod(np.arange(9), 3)
+        around = (row + down - 1) % rows * columns + (column + across - 1) % columns  # [cells, 9]
+        maps = self._standardized(part, values.reshape(-1, channels))  # [cells, channels]
+        for layer in part["convolutions"]:
+            found = self._linear(layer, maps[around].reshape(len(maps), -1))
+            maps = np.maximum(
+                maps + part["residual_scale"] * found if found.shape == maps.shape else found, 0
+            )
+        centre = maps[rows // 2 * columns + columns // 2]
+        return np.concatenate([centre, maps.mean(0), self._linear(part["sketch"], maps).ravel()])
+
+    def _standardized(self, part: dict[str, Any], values: NDArray[Any]) -> Any:
+        standard = (values.astype(part["mean"].dtype) - part["mean"]) / part["deviation"]
+        return standard.clip(-part["clip"], part["clip"]).astype(np.float32)
+
+    def _linear(self, layer: dict[str, Any], inputs: NDArray[Any]) -> Any:
+        return inputs @ layer["weight"].T + layer["bias"]
+
+    def _unpacked(self, part: Any) -> Any:
+        if isinstance(part, list):
+            return [self._unpacked(item) for item in part]
+        if not isinstance(part, dict):
+            return part
+        if "base64" in part:
+            return np.frombuffer(base64.b64decode(part["base64"]), part["dtype"]).reshape(part["shape"])
+        return {key: self._unpacked(item) for key, item in part.items()}
