@@ -15,6 +15,7 @@ CLIP = 10.0
 _TILE = 4
 # Of each batch, for the statistics. Frames are large, and neighbours nearly alike.
 _OBSERVED_FRAMES = 16
+_OBSERVED_VALUES = 1 << 17
 
 
 class Encoder(nn.Module):
@@ -41,7 +42,8 @@ class VectorEncoder(Encoder):
         return self.normalizer.standardize_(exact).clamp_(-CLIP, CLIP).to(dtype)
 
     def observe(self, values: Tensor) -> None:
-        self.normalizer.update(values.reshape(-1, self.width))
+        stride = max(1, min(values.numel() // _OBSERVED_VALUES, len(values) // _OBSERVED_FRAMES))
+        self.normalizer.update(values[::stride].reshape(-1, self.width))
 
 
 class OneHotEncoder(Encoder):

@@ -56,8 +56,13 @@ class Policy(nn.Module):
         """[B, F] features, in fp32."""
         if self.dtype == torch.float32:
             return self._features(observations)
+        count = len(next(iter(observations.values())))
+        # oneDNN takes a millisecond to compile each new shape, so batches come in eight sizes to the octave.
+        if extra := -count % (1 << max(0, count.bit_length() - 4)):
+            observations = {name: torch.cat([rows, rows[:extra]]) for name, rows in observations.items()}
         with torch.autocast(self.value.weight.device.type, self.dtype):
-            return self._features(observations).float()
+            features = self._features(observations).float()
+        return features[:count] if extra else features
 
     def choose(
         self, features: Tensor, masks: Tensors, generator: torch.Generator | None
