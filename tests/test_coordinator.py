@@ -1,51 +1,14 @@
-"""The coordinator's core, with made-up members and a clock that the test turns."""
+"""The coordinator's core."""
 
 import json
 from collections import Counter
 
 import pytest
-from sparring.services.coordinator.core import Coordinator
-from sparring.services.coordinator.opening import open_run
 
 import sparring
 from sparring.runs.progress import State
-from sparring.training.trainer import Trainer
-from sparring.transport.blobs import Blob, BlobStore
 from sparring.transport.wire.coordinator_pb2 import Report
-
-
-class Cluster:
-    def __init__(self, folder, **given):
-        self.folder, self.now, self.reports, self.assignments = folder, 0.0, {}, {}
-        self.open(**given)
-
-    def open(self, new_launch=False, **given):
-        run = open_run(
-            self.folder, {"game": "CartPole-v1", **{k.replace("__", "."): v for k, v in given.items()}}
-        )
-        self.core = Coordinator(run, BlobStore(), new_launch, clock=lambda: self.now)
-
-    def join(self, role, name):
-        self.reports[name] = Report(id=name, role=role, address=f"{name}:1")
-        self.run(0.3)
-        return self.reports[name]
-
-    def run(self, seconds):
-        """Every member does as it is told."""
-        for _ in range(round(seconds * 10)):
-            self.now += 0.1
-            for name, report in self.reports.items():
-                assignment = self.assignments[name] = self.core.heartbeat(report)
-                report.job.CopyFrom(assignment.job) if assignment.HasField("job") else report.ClearField(
-                    "job"
-                )
-            self.core.step()
-
-    def save(self, version, steps):
-        trainer = Trainer(self.core.config, self.core.progress.spec)
-        trainer.version, trainer.steps_trained = version, steps
-        self.core.commit(blob := Blob.of(trainer.checkpoint(1).encode()))
-        return blob.name
+from tests.cluster import Cluster
 
 
 def test_weights_form_a_tree_that_mends_itself(tmp_path):
@@ -200,3 +163,24 @@ def test_a_checkpoint_that_cannot_be_written_fails_the_run_and_keeps_the_last(tm
     assert cluster.core.progress.state is State.FAILED
     assert "cannot write a checkpoint" in cluster.core.progress.failure
     assert sparring.load(tmp_path).version == 3
+
+
+def test_the_idle_members_of_a_stopped_run_do_not_count_as_a_fault(tmp_path):
+    cluster = Cluster(tmp_path)
+    cluster.join("ai-server", "server")
+    cluster.core.stop(State.STOPPED)
+    cluster.run(1)
+    cluster.core.close()
+    cluster.reports.clear()
+    cluster.open(new_launch=True)
+    cluster.run(5)
+    assert not cluster.core.progress.faulted
+
+
+def test_steps_generated_is_never_ahead_of_the_truth(tmp_path):
+    cluster = Cluster(tmp_path)
+    cluster.join("ai-server", "server").counters.update(steps_generated=100)
+    # The same steps, a moment later.
+    cluster.join("dispatcher", "dispatcher").counters.update(steps_received=100)
+    cluster.run(2)
+    assert cluster.core.line["steps_generated"] == cluster.core.line["steps_in_flight"] == 100

@@ -6,6 +6,9 @@ from sparring.transport.blobs import Blob, BlobStore
 
 from .opening import OpenRun
 
+# A learner that is just starting misses a request.
+_ASK_AGAIN_S = 5.0
+
 
 class CheckpointKeeper:
     def __init__(self, run: OpenRun, store: BlobStore, now: float) -> None:
@@ -24,9 +27,10 @@ class CheckpointKeeper:
 
     def is_due(self, now: float, wanted: bool) -> bool:
         """`wanted`: the league is waiting for the latest policy."""
-        if wanted and self.is_behind() and not self._awaited:
+        waited = now - self._requested_at
+        if wanted and self._run.progress.version and (not self._awaited or waited >= _ASK_AGAIN_S):
             return True
-        return now - self._requested_at >= self._run.config.checkpoint.every_s
+        return waited >= self._run.config.checkpoint.every_s
 
     def is_behind(self) -> bool:
         return self._run.progress.version > self.version

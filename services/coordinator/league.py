@@ -38,6 +38,7 @@ class League:
         self._evaluation: Evaluation | None = None
         self._evaluated_at = self._saved_at = clock()
         self._unsaved = self._rating_is_next = False
+        self._snapshot_wanted = self._evaluation_wanted = False
         self._stock_shelf()
 
     def heartbeat(self, report: Report, job: Job, new_episodes: float) -> list[Match]:
@@ -61,21 +62,25 @@ class League:
             self._evaluation = None
             self._stock_shelf()
             self._best.offer(done.policy.data(), figures["eval_score"], done.standard_error())
+        self._snapshot_wanted = self._pool.wants_snapshot(self._clock())
+        self._evaluation_wanted = self._evaluation_is_due()
         if self._unsaved and self._clock() - self._saved_at >= _SAVE_S:
             self.save()
 
     def wants_policy(self) -> bool:
-        return self._pool.wants_snapshot(self._clock()) or self._evaluation_is_due()
+        return self._snapshot_wanted or self._evaluation_wanted
 
     def offer(self, policy: Blob, header: Header) -> None:
-        """Takes the policy of a checkpoint as a snapshot, or for evaluation, if either is due."""
-        if self._pool.wants_snapshot(now := self._clock()):
+        """Takes the policy of a checkpoint as a snapshot, or for evaluation, if either is wanted."""
+        now = self._clock()
+        if self._snapshot_wanted:
             self._pool.admit(policy, header, now)
             present = {"", *self.table.players}
             self._fixtures.call_off(lambda pairing: not {pairing.home, pairing.away} <= present)
-        if self._evaluation_is_due():
+        if self._evaluation_wanted:
             self._evaluation = Evaluation(self._config.eval, policy, header.steps_trained)
             self._evaluated_at = now
+        self._snapshot_wanted = self._evaluation_wanted = False
         self._stock_shelf()
 
     def figures(self) -> dict[str, Any]:

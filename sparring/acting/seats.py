@@ -5,7 +5,7 @@ import numpy as np
 from sparring.data.layout import Array
 from sparring.data.turn import Arrays, Turn
 from sparring.envs.batch_env import BatchEnv
-from sparring.errors import InputError
+from sparring.envs.masks import check_masks
 
 
 class Seats:
@@ -45,10 +45,3 @@ class Seats:
 
         check_masks(masks := pick(self._masks[role]))
         return Turn(role, seats, first, pick(self._observations[role]), masks)
-
-
-def check_masks(masks: Arrays) -> None:
-    for name, mask in masks.items():
-        # A product, since `any` is slow along a short axis.
-        if not (mask.reshape(-1, mask.shape[2]) @ np.ones(mask.shape[2], bool)).all():
-            raise InputError(f"the mask of {name} leaves an acting seat no legal action")

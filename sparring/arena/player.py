@@ -1,18 +1,16 @@
 """`sparring.load`: a trained policy that speaks its env's own formats."""
 
 import os
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from sparring.acting.players import policy_actor
-from sparring.acting.seats import check_masks
 from sparring.data.layout import Array
 from sparring.data.model_file import ModelFile
 from sparring.data.turn import Turn
 from sparring.envs.actions import ActionDecoder
-from sparring.envs.masks import pad_mask
+from sparring.envs.masks import check_masks, find_mask, pad_mask
 from sparring.envs.spaces import nest, pick, pick_checked
 from sparring.errors import InputError
 from sparring.runs.players import read_policy
@@ -47,8 +45,8 @@ class Player:
             role: a role's name or an agent's. Needed only where several roles' spaces fit the observation.
         """
         self._actor.greedy = greedy
-        if mask is None and isinstance(observation, Mapping) and any(a.masked for a in self.spec.actions):
-            mask = observation.get("action_mask")
+        if mask is None and any(leaf.masked for leaf in self.spec.actions):
+            mask = find_mask(observation)
         sampled = self._actor.decide(turn := self._turn(observation, mask, role)).actions
         leaves = self._roles[turn.role].actions
         batches = [self._decoders[leaf.name](sampled[leaf.name]) for leaf in leaves]

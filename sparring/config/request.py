@@ -19,7 +19,10 @@ def given_settings(game: str, overrides: Mapping[str, Any]) -> dict[str, Any]:
             settings[key] = _players_beside(settings[key], path.parent)
     else:
         settings = {"game": absolute_game(game, Path())}
-    return settings | flatten(overrides)
+    settings |= flatten(overrides)
+    if settings.get("seats.teams", []) is None:  # That asks for the teams in the preset.
+        del settings["seats.teams"]
+    return settings
 
 
 def absolute_game(game: str, folder: Path) -> str:

@@ -20,6 +20,14 @@ def find_mask(observation: Any, info: Any = None) -> Any:
     return None
 
 
+def check_masks(masks: Mapping[str, Array]) -> None:
+    """Of acting seats: [S, elements, values]."""
+    for name, mask in masks.items():
+        # A product, since `any` is slow along a short axis.
+        if not (mask.reshape(-1, mask.shape[2]) @ np.ones(mask.shape[2], bool)).all():
+            raise InputError(f"the mask of {name} leaves an acting seat no legal action")
+
+
 def can_be_masked(spec: GameSpec) -> bool:
     return any(leaf.discrete for leaf in spec.actions)
 

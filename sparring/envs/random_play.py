@@ -10,7 +10,7 @@ import numpy as np
 from sparring.data.layout import Array
 from sparring.envs.actions import ActionDecoder
 from sparring.envs.batch_env import BatchEnv
-from sparring.errors import InputError
+from sparring.envs.masks import check_masks
 
 # Bounded in decisions rather than in time, so that every machine sees the same.
 DECISIONS = 8000
@@ -62,8 +62,7 @@ def _draws(env: BatchEnv, generator: np.random.Generator) -> Iterator[tuple[str,
             )
             continue
         mask = env.masks[leaf.name][0]
-        if not mask[env.acting[0]].any(axis=2).all():
-            raise InputError(f"the mask of {leaf.name} leaves an acting seat no legal action")
+        check_masks({leaf.name: mask[env.acting[0]]})
         yield leaf.name, (mask + generator.random(mask.shape)).argmax(axis=2)
 
 
