@@ -5,21 +5,43 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from sparring.arena.evaluation import evaluate
+    from sparring.arena.export.exporting import export
     from sparring.arena.player import load
+    from sparring.arena.replay.watching import watch
+    from sparring.arena.report.reporting import report
+    from sparring.envs.as_pettingzoo import make
+    from sparring.envs.game import Game
     from sparring.errors import InputError, RunError
     from sparring.launch.status import status
     from sparring.launch.training import train
 
-__all__ = ["InputError", "RunError", "evaluate", "load", "status", "train"]
+__all__ = [
+    "Game",
+    "InputError",
+    "RunError",
+    "evaluate",
+    "export",
+    "load",
+    "make",
+    "report",
+    "status",
+    "train",
+    "watch",
+]
 
 # Imported on first use: most processes must start without torch.
 _HOMES = {
+    "Game": "envs.game",
     "InputError": "errors",
     "RunError": "errors",
     "evaluate": "arena.evaluation",
+    "export": "arena.export.exporting",
     "load": "arena.player",
+    "make": "envs.as_pettingzoo",
+    "report": "arena.report.reporting",
     "status": "launch.status",
     "train": "launch.training",
+    "watch": "arena.replay.watching",
 }
 
 

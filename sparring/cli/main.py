@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from sparring.cli import evaluate, serve, status, train
+from sparring.cli import evaluate, export, report, serve, status, train, watch
 from sparring.errors import MESSAGE_PREFIX, InputError, RunError
 
 app = typer.Typer(
@@ -16,6 +16,9 @@ app = typer.Typer(
 )
 app.command("train")(train.command)
 app.command("eval")(evaluate.command)
+app.command("watch")(watch.command)
+app.command("export")(export.command)
+app.command("report")(report.command)
 app.command("status")(status.command)
 app.command("serve")(serve.command)
 

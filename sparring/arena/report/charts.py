@@ -1,0 +1,82 @@
+"""Which charts a report has, and their curves."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from sparring.arena.page import rounded
+from sparring.arena.report.history import History, Point, names_under, points
+
+Chart = dict[str, Any]
+MAX_POINTS = 400
+_MEAN_SCORE = "Share of opponents outranked, draws counting half."
+# By section, each metric's title and a word on what it is.
+_METRICS = {
+    "Strength": {
+        "elo": ("Elo", "The latest policy's. The anchor has 0."),
+        "return_mean": ("Return", "Of the latest training episodes."),
+        "episode_length_mean": ("Episode length", "Steps in the latest training episodes."),
+    },
+    "Speed": {
+        "steps_per_s": ("Steps per second", "Distinct steps trained on."),
+        "lag_mean": ("Lag", "Versions between playing a step and training on it."),
+    },
+    "Learning": {
+        "policy_loss": ("Policy loss", "PPO's clipped objective, negated."),
+        "value_loss": ("Value loss", "On standardised returns."),
+        "entropy": ("Entropy", "It sinks as the policy grows certain."),
+        "explained_variance": ("Explained variance", "Of the returns by the value. 1 is perfect."),
+        "kl": ("KL divergence", "From the policy that played."),
+        "clip_fraction": ("Clip fraction", "Share of steps whose ratio was clipped."),
+        "grad_norm": ("Gradient norm", "Before clipping."),
+        "lr": ("Learning rate", "As the KL target leaves it."),
+    },
+}
+
+
+def make_charts(runs: Mapping[str, History]) -> list[Chart]:
+    """Those that have anything to show. A curve's colour is its position, so an empty one keeps its place."""
+    charts = list(_evaluation_charts(runs))
+    for section, metrics in _METRICS.items():
+        for key, (title, note) in metrics.items():
+            curves = [(name, points(history.lines, key)) for name, history in runs.items()]
+            charts.append(_chart(section, title, note, curves))
+    return [chart for chart in charts if any(curve["values"] for curve in chart["curves"])]
+
+
+def _evaluation_charts(runs: Mapping[str, History]) -> Iterator[Chart]:
+    def of_each_run(*keys: str) -> list[tuple[str, list[Point]]]:
+        return [(name, points(history.evaluations, *keys)) for name, history in runs.items()]
+
+    def scores(title: str, curves: Sequence[tuple[str, list[Point]]]) -> Chart:
+        return {**_chart("Strength", title, _MEAN_SCORE, curves), "bounds": (0, 1)}
+
+    evaluations = [line for history in runs.values() for line in history.evaluations]
+    opponents = names_under(evaluations, "eval")
+    if len(opponents) == 1:
+        yield scores(f"Score against {opponents[0]}", of_each_run("eval_score"))
+    elif len(runs) == 1:
+        each = [(f"against {name}", points(evaluations, "eval", name, "score")) for name in opponents]
+        yield scores("Evaluation score", [("mean", points(evaluations, "eval_score")), *each])
+    else:
+        yield scores("Evaluation score", of_each_run("eval_score"))
+        yield from (scores(f"Score against {name}", of_each_run("eval", name, "score")) for name in opponents)
+    for name in opponents:
+        for role in names_under(evaluations, "eval", name, "return_by_role"):
+            curves = of_each_run("eval", name, "return_by_role", role)
+            yield _chart("Strength", f"Return as {role}", f"In evaluations against {name}.", curves)
+
+
+def _chart(section: str, title: str, note: str, curves: Sequence[tuple[str, list[Point]]]) -> Chart:
+    return {"section": section, "title": title, "note": note, "curves": [_curve(*curve) for curve in curves]}
+
+
+def _curve(name: str, every: list[Point]) -> dict[str, Any]:
+    kept = [every[i] for i in np.linspace(0, len(every) - 1, min(len(every), MAX_POINTS)).round().astype(int)]
+    return {
+        "name": name,
+        "steps": [point.steps for point in kept],
+        "seconds": [round(point.seconds, 1) for point in kept],
+        "values": [rounded(point.value) for point in kept],
+    }

@@ -1,0 +1,94 @@
+"""`sparring.report`: one page about one run or several."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from sparring.arena.page import PAGE, build_page, check_destination, read_source, save
+from sparring.arena.report.charts import make_charts
+from sparring.arena.report.history import History, is_finite
+from sparring.arena.report.verdict import judge
+from sparring.config.layers import flatten
+from sparring.errors import InputError
+from sparring.league.store import read_table
+from sparring.league.table import Table
+from sparring.runs.folder import RunFolder
+
+RunName = str | os.PathLike[str]
+_BODY = Path(__file__).with_name("report.html")
+_SCRIPTS = ("tooltip.js", "axes.js", "chart.js", "league.js", "report.js")
+_DEFAULT_NAME = "report.html"
+_FIGURES = ("steps_trained", "elapsed_s", "episodes", "steps_per_s", "return_mean", "eval_score", "elo")
+
+
+def report(runs: RunName | Iterable[RunName], *, out: str | os.PathLike[str] | None = None) -> Path:
+    """Writes the page, and returns its path. The runs may be live.
+
+    Args:
+        out: by default `report.html`: in the run folder, or for several runs in the working directory.
+    """
+    folders = _find_runs([runs] if isinstance(runs, str | os.PathLike) else runs)
+    if out is None:
+        out = folders[0].path / _DEFAULT_NAME if len(folders) == 1 else _DEFAULT_NAME
+    path = check_destination(out, (PAGE,))
+    names = _short_names([folder.path for folder in folders])
+    histories = {name: History.read(folder.metrics_file) for name, folder in zip(names, folders, strict=True)}
+    data = {
+        "runs": [
+            _describe(name, folder, histories[name]) for name, folder in zip(names, folders, strict=True)
+        ],
+        "charts": make_charts(histories),
+    }
+    scripts = [read_source(_BODY.with_name(name)) for name in _SCRIPTS]
+    save(path, build_page(f"Report on {', '.join(names)}", _BODY, scripts, data))
+    return path
+
+
+def _find_runs(runs: Iterable[RunName]) -> list[RunFolder]:
+    """Each once, however often it is named."""
+    folders: dict[Path, RunFolder] = {}
+    for run in runs:
+        if not (folder := RunFolder(Path(run).expanduser())).holds_run():
+            raise InputError(f"{folder.path} is not a run folder")
+        folders.setdefault(folder.path.resolve(), folder)
+    if not folders:
+        raise InputError("name at least one run folder")
+    return list(folders.values())
+
+
+def _short_names(paths: Sequence[Path]) -> list[str]:
+    """The paths, less the folders that they all lie in."""
+    whole = [path.resolve() for path in paths]
+    shared = os.path.commonpath([path.parent for path in whole])
+    return [str(path.relative_to(shared)) for path in whole]
+
+
+def _describe(name: str, folder: RunFolder, history: History) -> dict[str, Any]:
+    progress, config = folder.read_progress(), folder.read_config()
+    last = history.lines[-1] if history.lines else {}
+    return {
+        "name": name,
+        "game": config.game,
+        "state": progress.state.value if progress.state.ended or folder.is_locked() else "interrupted",
+        "failure": progress.failure,
+        "figures": {key: last[key] for key in _FIGURES if is_finite(last.get(key))},
+        "verdict": judge(history, has_rivals=progress.spec.team_count > 1),
+        "league": _describe_league(read_table(folder.league_file)),
+        "settings": list(flatten(config.model_dump()).items()),
+    }
+
+
+def _describe_league(table: Table) -> dict[str, Any] | None:
+    if not table.rated():
+        return None
+    points, episodes = table.matrix()
+    return {
+        "anchor": table.anchor,
+        "latest": {"name": "latest", "elo": table.latest_elo},
+        "members": [asdict(player) for player in table.rated()],
+        "points": points,
+        "episodes": episodes.astype(int),
+        "cycles": table.cycles(),
+    }
