@@ -264,5 +264,6 @@ def test_wrong_game_args_are_refused(game_args):
 
 
 def test_describing_the_game_loads_no_engine():
-    code = "import sys, sparring.games.geese as g; g.game.describe(); print(*{'torch', 'numba'} & set(sys.modules))"
+    code = "import sys; from sparring.games.geese import game; game.describe()"
+    code += "; print(*{'torch', 'numba'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "\n"

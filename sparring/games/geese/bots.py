@@ -9,18 +9,26 @@ from sparring.games.geese.env import Geese
 from sparring.games.geese.features import ACTION_LEAF, CELLS, COLUMNS, DEPTH, FOOD, GEESE, NEIGHBOURS, Record
 from sparring.games.geese.rules import draw
 
-# What a move is worth to a bot that weighs the facts.
-TASTE = np.dtype(
-    [
-        (name, "f8")
-        for name in (
-            "horizon dash safe_dash territory_horizon territory tail exits food sated squeeze "
-            "longer_threat shorter_threat threat tail_may_stay chase"
-        ).split()
-    ]
-)
-CAREFUL = (10, 2, 2, 4, 0.3, 0.5, 1, 2, 0.5, 1, -30, -20, -10, -40, 0)
-RAMMER = (10, 2, 1, 2, 0.1, 0.5, 1, 2, 0.5, 1, 10, 30, 5, -40, 2)
+# What each fact adds to a move's worth, for `careful` (tuned by random search) and for `rammer`.
+_WEIGHTS = {
+    "horizon": (12, 10),
+    "dash": (2.4, 2),
+    "safe_dash": (5, 1),
+    "territory_horizon": (3.4, 2),
+    "territory": (0.3, 0.1),
+    "tail": (0.6, 0.5),
+    "exits": (1.8, 1),
+    "food": (1.1, 2),
+    "sated": (0.4, 0.5),
+    "squeeze": (2.2, 1),
+    "longer_threat": (-43, 10),
+    "shorter_threat": (-23, 30),
+    "threat": (-6.5, 5),
+    "tail_may_stay": (-60, -40),
+    "chase": (0, 2),
+}
+TASTE = np.dtype([(name, "f8") for name in _WEIGHTS])
+CAREFUL, RAMMER = zip(*_WEIGHTS.values(), strict=True)
 
 
 @part
@@ -71,7 +79,7 @@ def _worth(facts: Record, move: int, taste: Record) -> float:
         food = max(food, facts["food_nearness"][item, move] + DEPTH / 4 * facts["food_claim"][item, move])
     for rival in range(GEESE - 1):
         worth -= taste["squeeze"] * facts["leaves_horizon"][rival, move]
-    # The nearest rival is never on the side of the last move.
+    # Moves are ahead, toward and away, and the last never brings the nearest rival closer.
     ahead, aside = facts["rival_ahead"][0] - 5.0, facts["rival_aside"][0] - 5.0
     closes_in = ahead > 0 if move == 0 else move == 1 and aside > 0
     return float(worth + appetite * food + taste["chase"] * closes_in)

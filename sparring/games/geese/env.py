@@ -48,7 +48,7 @@ class Geese(BatchEnv):
 
     def to_directions(self, seats: Array, actions: Array) -> Array:
         """Where each action would take its seat, which is numbered as in a Turn."""
-        return self.directions.take(seats * len(features.ACTIONS) + actions)
+        return np.asarray(self.directions.take(seats * len(features.ACTIONS) + actions))
 
     def to_actions(self, seats: Array, directions: Array) -> Array:
         """The action that takes each seat in its direction."""

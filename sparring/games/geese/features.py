@@ -69,8 +69,9 @@ FACTS = np.dtype(
     + [(name, "u1") for name in _OWN_FACTS]
 )
 
-# A set of cells is two words: the top four rows, and the bottom three. Floods run in lanes, one for each goose
-# and direction, which the compiler turns into vector code. The lane of a goose's reversal takes all its moves.
+# A set of cells is two words: the top four rows, and the bottom three. Floods run in lanes, one for each
+# goose and direction, which the compiler turns into vector code. The lane of a goose's reversal is its whole
+# lane: it starts from all its open moves at once.
 LANES = 4 * GEESE
 SURVEY = np.dtype(
     [
