@@ -15,9 +15,11 @@ $(INSTALLED): requirements.lock pyproject.toml
 	touch $@
 
 demo: install
-	$(BIN)/sparring train Acrobot-v1 --minutes 1 --run-dir runs/demo
-	$(BIN)/sparring eval random --game Acrobot-v1
-	$(BIN)/sparring eval runs/demo
+	$(BIN)/sparring train geese --minutes 2 --run-dir runs/demo-geese
+	$(BIN)/sparring eval runs/demo-geese --against greedy --episodes 1000
+	$(BIN)/sparring watch runs/demo-geese --against greedy --against careful --against rammer \
+		--out runs/demo-geese/replay.html
+	$(BIN)/sparring report runs/demo-geese
 
 test: lint types
 	$(BIN)/pytest

@@ -1,10 +1,12 @@
-"""Default settings solve the classic games. `make test-learning` prints how long each took."""
+"""Default settings learn. `make test-learning` prints how well, or how soon."""
 
 import time
 
 import pytest
 
+import sparring
 from tests.running import metrics, wait_until
+from tests.tictactoe import chance_of_losing
 
 
 @pytest.mark.learning
@@ -26,3 +28,40 @@ def test_defaults_reach_the_goal(launcher, tmp_path, game, goal, seed):
     assert reached()
     seconds, steps = time.monotonic() - began, reached()[0]["steps_trained"]
     print(f"\n{game} seed {seed}: {goal} after {seconds:.1f} s, {steps:,} steps")
+
+
+@pytest.mark.learning
+def test_tictactoe_stops_losing_to_a_perfect_player(tmp_path):
+    run = sparring.train("classic/tictactoe-v3", run_dir=tmp_path, minutes=3, quiet=True)
+    print(
+        f"\n{run.steps_trained:,} steps: chance of losing {(chance := chance_of_losing(sparring.load(run)))}"
+    )
+    assert chance == 0
+
+
+@pytest.mark.learning
+def test_connect_four_beats_random_play(tmp_path):
+    run = sparring.train("classic/connect_four-v3", run_dir=tmp_path, minutes=2, quiet=True)
+    win_rate = sparring.evaluate(run, 2000, against="random")["win_rate"]
+    print(f"\n{run.steps_trained:,} steps: win rate {win_rate}")
+    assert win_rate >= 0.95
+
+
+@pytest.mark.learning
+def test_simple_tag_improves_for_both_sides(tmp_path):
+    run = sparring.train("mpe2:mpe/simple_tag-v4", run_dir=tmp_path, minutes=3, quiet=True)
+    before, after = (
+        sparring.evaluate(player, 2000, against="random", game="mpe2:mpe/simple_tag-v4")["by_role"]
+        for player in ("random", run)
+    )
+    print(f"\n{run.steps_trained:,} steps: returns against random play from {before} to {after}")
+    assert len(after) == 2
+    assert all(after[role]["return_ci95"][0] > before[role]["return_ci95"][1] for role in after)
+
+
+@pytest.mark.learning
+def test_geese_beats_greedy_after_two_minutes(tmp_path):
+    run = sparring.train("geese", run_dir=tmp_path, minutes=2, quiet=True)
+    score = sparring.evaluate(run, 2000, against="greedy")["score"]
+    print(f"\n{run.steps_trained:,} steps: score {score}")
+    assert score >= 0.88

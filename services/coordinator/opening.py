@@ -7,6 +7,7 @@ from typing import Any
 
 from sparring.config.layers import changes, merge, resume
 from sparring.config.schema import Config
+from sparring.data.boards import check_boards
 from sparring.data.flow import plan_flow
 from sparring.data.layout import Layout
 from sparring.data.spec import GameSpec
@@ -35,6 +36,8 @@ class OpenRun:
         if header := self.checkpoint.header:
             changed = f", with {' '.join(self.changes)}" if self.changes else ""
             notices.append(f"resumed at {header.steps_trained:,} steps{changed}")
+        elif self.config.seats.teams:
+            notices.append(f"the teams are {self.progress.spec.describe_teams()} (seats.teams sets them)")
         return notices + (self.league.notices if self.league else [])
 
 
@@ -61,6 +64,7 @@ def open_run(path: Path, given: Mapping[str, Any]) -> OpenRun:
 def _check_new(given: Mapping[str, Any]) -> tuple[Config, GameSpec, Gathered | None]:
     spec, preset = probe(merge(given))
     config = merge(preset, given)
+    check_boards(config.net, spec)
     plan_flow(config, Layout(spec))
     return config, spec, gather(config, spec, None)
 

@@ -41,7 +41,7 @@ def _role_dtype(role: GameSpec, heads: int) -> np.dtype[np.void]:
         ("reward", "float32", (len(role.reward_terms),)),
         ("log_prob", "float32", (heads,)),
         ("kind", "uint8", ()),
-        ("role", "uint8", ()),
+        ("role", "uint16", ()),
         *((mask_column(leaf), "bool", leaf.mask_shape) for leaf in role.actions if leaf.masked),
         # Actions as sampled: indices from 0, or Gaussian draws before they are fitted into the Box.
         *((leaf.name, "int32" if leaf.discrete else "float32", (leaf.elements,)) for leaf in role.actions),

@@ -9,7 +9,6 @@ from pydantic import BaseModel, ConfigDict
 # The smallest side that the convolutional encoder can take.
 MIN_IMAGE_SIDE = 36
 MAX_IMAGE_CHANNELS = 64
-MAX_ROLES = 256
 
 
 class Leaf(BaseModel):
@@ -94,6 +93,13 @@ class GameSpec(BaseModel):
     def team_count(self) -> int:
         return max(self.seat_teams) + 1
 
+    def describe_teams(self) -> str:
+        seats = list(zip(self.seat_names, self.seat_teams, strict=True))
+        teams = [[name for name, own in seats if own == team] for team in range(self.team_count)]
+        return " v ".join(
+            "+".join(names) if len(names) < 5 else f"{names[0]}+{len(names) - 1} more" for names in teams
+        )
+
     def by_role(self) -> dict[str, "GameSpec"]:
         """Each role as a game of one seat."""
         return {
@@ -101,6 +107,7 @@ class GameSpec(BaseModel):
                 observations=tuple(leaf for leaf in self.observations if leaf.role == role),
                 actions=tuple(leaf for leaf in self.actions if leaf.role == role),
                 reward_terms=self.reward_terms,
+                roles=(role,) if role else (),
             )
             for role in dict.fromkeys(self.seat_roles)
         }
