@@ -11,7 +11,7 @@ from sparring.data.model_file import read_bytes
 from sparring.errors import InputError
 
 _KAGGLE_PACKAGES = ("kaggle_environments", "jsonschema", "requests")
-_INSTALL = "pip install --no-deps kaggle-environments jsonschema requests"
+_INSTALL = "pip install jsonschema requests && pip install --no-deps kaggle-environments"
 
 
 class Fields(dict[str, Any]):
