@@ -34,8 +34,8 @@ function formatNumber(value, digits = 4) {
   if (value == null) return "–";
   const size = Math.abs(value);
   if (size && (size < 1e-4 || size >= 1e12)) return Number(value.toPrecision(digits)).toExponential();
-  const precision = size >= 10 ** digits ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: digits };
-  return (value === 0 ? 0 : value).toLocaleString("en-US", precision); // Not "-0".
+  const style = size >= 10 ** digits ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: digits };
+  return (value === 0 ? 0 : value).toLocaleString("en-US", style); // Not "-0".
 }
 
 function formatShare(share, decimals = 1) {

@@ -14,6 +14,7 @@ function addSeat(seat, number, goTo) {
   const [returnNow, valueNow] = [html("b", { class: "return" }), html("b", { class: "value" })];
   const choices = html("div", { class: "choices" });
   const role = seat.name.startsWith(seat.role) ? "" : ` (${seat.role})`;
+  const seatName = [" ", html("span", { class: "faint" }, `as ${seat.name}${role}`)];
   const finalReturn = formatNumber(frames.at(-1).returns[number]);
   byId("seats").append(
     html(
@@ -22,7 +23,7 @@ function addSeat(seat, number, goTo) {
       html(
         "div",
         { class: "row" },
-        html("h3", {}, seat.player, " ", html("span", { class: "faint" }, `as ${seat.name}${role}`)),
+        html("h3", {}, seat.player, DATA.seats.length > 1 && seatName),
         html("span", { class: seat.result && `result ${seat.result}` }, seat.result),
       ),
       html(
@@ -41,7 +42,7 @@ function addSeat(seat, number, goTo) {
     const move = frames[latest ?? moved[0]]?.moves[number];
     returnNow.textContent = formatNumber(frames[index].returns[number]);
     valueNow.textContent = formatNumber(latest === undefined ? null : move.value);
-    choices.replaceChildren(...(move?.choices ?? []).map((choice) => choiceNode(choice, move.choices.length)));
+    if (move) choices.replaceChildren(...move.choices.map((choice) => choiceNode(choice, move)));
     choices.style.visibility = latest === undefined ? "hidden" : "";
     for (const node of [valueNow, choices]) node.classList.toggle("earlier", latest !== index);
     if (valueCurve) valueCurve.point(index);
@@ -68,7 +69,7 @@ function makeValueCurve(values, colour, goTo) {
   return { node, point: (index) => fill(cursor, { x1: x(index), x2: x(index) }, []) };
 }
 
-function choiceNode(choice, choiceCount) {
+function choiceNode(choice, move) {
   const label = html("span", { class: "faint" }, choice.label, " ");
   const more = choice.more && html("p", { class: "faint" }, `and ${formatNumber(choice.more)} more`);
   if (!choice.options) {
@@ -85,5 +86,5 @@ function choiceNode(choice, choiceCount) {
       html("span", { class: "share" }, probability === null ? "illegal" : formatShare(probability)),
     );
   });
-  return html("div", {}, choiceCount > 1 && label, options, more);
+  return html("div", {}, move.choices.length > 1 && label, options, more);
 }

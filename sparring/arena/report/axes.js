@@ -8,8 +8,8 @@ function ticks([low, high], count) {
   const rough = (high - low) / count;
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * [1, 2, 5, 10].find((factor) => factor * power * 1.4 >= rough);
-  const first = Math.ceil(low / step - 1e-9);
-  return Array.from({ length: Math.floor(high / step + 1e-9) - first + 1 }, (_, number) => (first + number) * step);
+  const [first, last] = [Math.ceil(low / step - 1e-9), Math.floor(high / step + 1e-9)];
+  return Array.from({ length: last - first + 1 }, (_, number) => (first + number) * step);
 }
 
 function formatShort(value, digits = 3) {
@@ -29,7 +29,7 @@ function formatTime(seconds) {
 // For each horizontal axis: its [place, label] ticks up to `end`, and a place in words.
 const AXES = {
   steps: {
-    ticks: (end, count) => ticks([0, end], count).map((steps) => [steps, formatShort(steps)]),
+    ticks: (end, count) => ticks([0, end], count).map((at) => [at, at ? formatShort(at) : "0 steps"]),
     describe: (steps) => `${formatNumber(steps)} steps`,
   },
   seconds: {

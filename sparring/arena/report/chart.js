@@ -43,7 +43,7 @@ function drawPlot(lines, axis, bounds, { width, height }, named) {
   const [low, high] = extent(points.map(([, value]) => value));
   const range = bounds ?? [low - (high - low) / 20, high + (high - low) / 20];
   const levels = ticks(range, height / 42).map((value) => [value, formatShort(value, 10)]);
-  const left = 8 + LABEL_CHARACTER_WIDTH * Math.max(...levels.map(([, label]) => label.length));
+  const left = 8 + LABEL_CHARACTER_WIDTH * Math.max(3, ...levels.map(([, label]) => label.length));
   const [right, bottom] = [width - MARGIN.right, height - MARGIN.bottom];
   const [x, y] = [scale([0, end], [left, right]), scale(range, [bottom, MARGIN.top])];
   const dot = ([place, value], colour, r) => svg("circle", { cx: x(place), cy: y(value), r, fill: colour });
@@ -77,7 +77,8 @@ function drawPlot(lines, axis, bounds, { width, height }, named) {
 }
 
 function nearest(points, place) {
-  return points.reduce((best, point) => (Math.abs(point[0] - place) <= Math.abs(best[0] - place) ? point : best));
+  const distance = (point) => Math.abs(point[0] - place);
+  return points.reduce((best, point) => (distance(point) <= distance(best) ? point : best));
 }
 
 function describePoint({ name, colour, point: [place, value] }, axis, named) {

@@ -14,7 +14,9 @@ function leagueNode(run, title) {
       html("p", { class: "faint note" }, note),
       html("div", { class: "scrolls" }, content),
     );
-  const cycles = league.cycles.map(([a, b, c]) => html("li", {}, `${a} beats ${b}, who beats ${c}, who beats ${a}`));
+  const cycles = league.cycles.map(([a, b, c]) =>
+    html("li", {}, `${a} beats ${b}, who beats ${c}, who beats ${a}`),
+  );
   return html(
     "section",
     {},
@@ -24,7 +26,7 @@ function leagueNode(run, title) {
       { class: "league" },
       card(
         "Ratings",
-        `Elo counts from ${league.anchor}. The last columns are the latest policy's recent results against each.`,
+        `Elo counts from ${league.anchor}. The score is the latest policy's, lately, against that player.`,
         ratingsTable(league, latest),
       ),
       card(
@@ -65,9 +67,10 @@ function matrixTable(league, latest) {
   );
   results.push(members.map((member) => [member.recent_points, member.recent_episodes]));
   const players = [...members, latest];
-  const rows = players.map((player, row) =>
-    playerRow(player, player === latest, results[row].map((result, column) => matrixCell(result, row === column))),
-  );
+  const rows = players.map((player, row) => {
+    const cells = results[row].map((result, column) => matrixCell(result, row === column));
+    return playerRow(player, player === latest, cells);
+  });
   const headings = ["", ...members.map(({ name }) => html("span", { title: name }, name))];
   const node = table(members.length > MOST_NUMBERED ? "matrix dense" : "matrix", headings, rows);
   onHover(node, (event) => {

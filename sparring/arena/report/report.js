@@ -38,7 +38,7 @@ function summaryNode(run, number) {
 }
 
 function definition(term, text, kind = "") {
-  return html("div", { class: kind }, html("dt", { class: kind ? "" : "faint" }, term), html("dd", {}, text));
+  return html("div", { class: kind }, html("dt", {}, term), html("dd", {}, text));
 }
 
 function addCharts() {
@@ -76,8 +76,9 @@ function addSettings() {
   const [differing, shared] = [[], []];
   for (const key of new Set(settings.flatMap((own) => [...own.keys()]))) {
     const texts = settings.map((own) => asText(own.get(key)));
+    const cells = texts.map((text) => html("td", {}, text));
     if (new Set(texts).size === 1) shared.push(definition(key, texts[0], "row"));
-    else differing.push(html("tr", {}, html("th", { scope: "row" }, key), texts.map((text) => html("td", {}, text))));
+    else differing.push(html("tr", {}, html("th", { scope: "row" }, key), cells));
   }
   const headings = ["Differing", ...runs.map((run, number) => [swatch(colourOf(number)), run.name])];
   fill(byId("settings"), {}, [

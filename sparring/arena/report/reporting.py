@@ -67,6 +67,7 @@ def _short_names(paths: Sequence[Path]) -> list[str]:
 
 def _describe(name: str, folder: RunFolder, history: History) -> dict[str, Any]:
     progress, config = folder.read_progress(), folder.read_config()
+    table = read_table(folder.league_file)
     last = history.lines[-1] if history.lines else {}
     return {
         "name": name,
@@ -74,8 +75,8 @@ def _describe(name: str, folder: RunFolder, history: History) -> dict[str, Any]:
         "state": progress.state.value if progress.state.ended or folder.is_locked() else "interrupted",
         "failure": progress.failure,
         "figures": {key: last[key] for key in _FIGURES if is_finite(last.get(key))},
-        "verdict": judge(history, has_rivals=progress.spec.team_count > 1),
-        "league": _describe_league(read_table(folder.league_file)),
+        "verdict": judge(history, table, has_rivals=progress.spec.team_count > 1),
+        "league": _describe_league(table),
         "settings": list(flatten(config.model_dump()).items()),
     }
 

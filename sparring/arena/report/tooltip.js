@@ -7,8 +7,10 @@ function showTooltip(event, ...content) {
   const tooltip = byId("tooltip");
   tooltip.replaceChildren(html("div", {}, content));
   tooltip.hidden = false;
-  const place = (pointer, size, room) =>
-    `${Math.max(0, pointer + TOOLTIP_GAP + size < room ? pointer + TOOLTIP_GAP : pointer - TOOLTIP_GAP - size)}px`;
+  const place = (pointer, size, room) => {
+    const [before, after] = [pointer - TOOLTIP_GAP - size, pointer + TOOLTIP_GAP];
+    return `${after + size < room ? after : Math.max(0, before)}px`;
+  };
   tooltip.style.left = place(event.clientX, tooltip.offsetWidth, document.documentElement.clientWidth);
   tooltip.style.top = place(event.clientY, tooltip.offsetHeight, innerHeight);
 }

@@ -5,6 +5,7 @@ const COLUMNS = 11;
 const LAST_STEP = 199;
 const HUNGER_EVERY = 40;
 const CELL = 128; // Pixels. All other lengths are in cells.
+const BODY_WIDTH = 0.54;
 const FOOTER = 0.7;
 const [WATER, RIPPLE, NIGHT, CHALK] = ["#16324a", "#1a3a55", "#0e2132", "#e6edf5"];
 
@@ -62,10 +63,9 @@ function stroke(pen, [x, y], [right, down], width, colour) {
 function drawBody(pen, cells, colour) {
   for (let part = cells.length - 1; part > 0; part--) {
     const [back, front] = [cells[part], cells[part - 1]];
-    const width = 0.62 - (0.22 * part) / Math.max(cells.length - 1, 3);
     // From both ends: across an edge, each stroke leaves the board on its own side.
-    stroke(pen, centre(back), move(back, front), width, colour);
-    stroke(pen, centre(front), move(front, back), width, colour);
+    stroke(pen, centre(back), move(back, front), BODY_WIDTH, colour);
+    stroke(pen, centre(front), move(front, back), BODY_WIDTH, colour);
   }
   for (const cell of cells.slice(1)) disc(pen, ...centre(cell), 0.07, "#ffffff59");
 }
@@ -112,7 +112,8 @@ function drawFooter(pen, scene, seatColours) {
   });
   pen.globalAlpha = 0.7;
   const untilHunger = HUNGER_EVERY - (scene.step % HUNGER_EVERY);
-  if (scene.step + untilHunger <= LAST_STEP) write(pen, `hunger in ${untilHunger}`, COLUMNS - 0.25, middle, "right");
+  if (scene.step + untilHunger > LAST_STEP) return;
+  write(pen, `hunger in ${untilHunger}`, COLUMNS - 0.25, middle, "right");
 }
 
 // In pixels, since browsers round tiny fonts before they scale them.
