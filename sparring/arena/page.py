@@ -17,9 +17,13 @@ PAGE = ".html"
 _SHARED = Path(__file__)
 
 
+def user_path(name: str | os.PathLike[str]) -> Path:
+    return Path(os.path.expanduser(name))  # noqa: PTH111 (Path.expanduser raises for an unknown user.)
+
+
 def check_destination(out: str | os.PathLike[str], suffixes: Sequence[str]) -> Path:
     """Refuses now what `save` would refuse later. No file of a run has one of these suffixes."""
-    path = Path(os.path.expanduser(out))  # noqa: PTH111 (Path.expanduser raises for an unknown user.)
+    path = user_path(out)
     if path.suffix.lower() not in suffixes:
         raise InputError(f"cannot write {path}: the name must end in {' or '.join(suffixes)}")
     with _writing(path):

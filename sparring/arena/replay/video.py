@@ -1,7 +1,6 @@
 """An episode as a video or a GIF. Each frame is compressed as it comes."""
 
 import io
-import os
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -28,7 +27,7 @@ _MIN_GIF_DELAY_MS = 20
 
 def find_ffmpeg() -> str:
     try:
-        return os.fspath(import_module("imageio_ffmpeg").get_ffmpeg_exe())
+        return str(import_module("imageio_ffmpeg").get_ffmpeg_exe())
     except ImportError:
         raise InputError(
             "a video needs imageio-ffmpeg: pip install 'sparring[video]', or write a .gif or .html file"

@@ -5,6 +5,12 @@ const MARGIN = { top: 8, right: 18, bottom: 20 };
 const LABEL_CHARACTER_WIDTH = 6.8;
 const MOST_DOTS = 40; // A curve with more points is a plain line.
 
+// All charts reach equally far, so that an evaluation that lags behind is seen to.
+const ENDS = { steps: 1, seconds: 1 };
+for (const curve of DATA.charts.flatMap((chart) => chart.curves)) {
+  for (const axis in ENDS) ENDS[axis] = Math.max(ENDS[axis], curve[axis].at(-1) ?? 0);
+}
+
 // Returns the figure, and a function that draws it against "steps" or "seconds".
 function makeChart(chart) {
   const curves = chart.curves
@@ -22,7 +28,8 @@ function makeChart(chart) {
   );
   const draw = (axis) => {
     const lines = curves.map((curve) => ({ ...curve, points: standingPoints(curve[axis], curve.values) }));
-    plot.replaceChildren(drawPlot(lines, AXES[axis], chart.bounds, plot.getBoundingClientRect(), named));
+    const size = plot.getBoundingClientRect();
+    plot.replaceChildren(drawPlot(lines, { ...AXES[axis], end: ENDS[axis] }, chart.bounds, size, named));
   };
   return { figure: html("figure", { class: "card chart" }, caption, plot), draw };
 }
@@ -39,7 +46,7 @@ function standingPoints(places, values) {
 
 function drawPlot(lines, axis, bounds, { width, height }, named) {
   const points = lines.flatMap((line) => line.points);
-  const end = Math.max(1, ...lines.map((line) => line.points.at(-1)[0]));
+  const end = axis.end;
   const [low, high] = extent(points.map(([, value]) => value));
   const range = bounds ?? [low - (high - low) / 20, high + (high - low) / 20];
   const levels = ticks(range, height / 42).map((value) => [value, formatShort(value, 10)]);

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from sparring.arena.page import PAGE, build_page, check_destination, read_source, save
+from sparring.arena.page import PAGE, build_page, check_destination, read_source, save, user_path
 from sparring.arena.report.charts import make_charts
 from sparring.arena.report.history import History, is_finite
 from sparring.arena.report.verdict import judge
@@ -50,7 +50,7 @@ def _find_runs(runs: Iterable[RunName]) -> list[RunFolder]:
     """Each once, however often it is named."""
     folders: dict[Path, RunFolder] = {}
     for run in runs:
-        if not (folder := RunFolder(Path(run).expanduser())).holds_run():
+        if not (folder := RunFolder(user_path(run))).holds_run():
             raise InputError(f"{folder.path} is not a run folder")
         folders.setdefault(folder.path.resolve(), folder)
     if not folders:
