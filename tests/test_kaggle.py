@@ -46,6 +46,7 @@ NETS = {
         "net.hidden": [16],
         "net.activation": "relu",
         "net.torus": [8, 8, 4],
+        "net.rms_norm": True,
     },
 }
 EAST = "def agent(observation):\n    return 'EAST'\n"

@@ -76,6 +76,11 @@ class Net(Group):
         [64, 64], max_length=64, description="Widths of the layers that policy and value share."
     )
     activation: Literal["tanh", "relu"] = Field("tanh", description="What follows each of those layers.")
+    rms_norm: bool = Field(
+        False,
+        description="Scale the last of them to a mean square of 1. Without that, `relu` lets values diverge "
+        "in some games whose episodes always end at a time limit.",
+    )
     torus: list[Annotated[Int, Field(ge=1, le=1024)]] = Field(
         [],
         max_length=64,
@@ -102,6 +107,13 @@ class Learner(Group):
         3.0, gt=1, description="The ratio above which a step with negative advantage gives no gradient."
     )
     entropy: Float = Field(0.01, ge=0, description="Weight of the entropy bonus.")
+    entropy_floor: Float = Field(
+        0,
+        ge=0,
+        lt=1,
+        description="While the entropy is below this share of uniform legal play's, its weight rises, by 0.25 "
+        "at most.",
+    )
     value_weight: Float = Field(1.0, ge=0, description="Weight of the value loss, on standardised returns.")
     max_grad_norm: Float = Field(1.0, gt=0, description="Longer gradients are scaled down to this norm.")
     device: str = Field(
@@ -200,4 +212,13 @@ FIELDS = {name: field for name, field in Config.model_fields.items() if name not
     for name, field in group.model_fields.items()
 }
 # All other keys may change on resume.
-FIXED_KEYS = ("game", "seed", "seats.roles", "seats.teams", "net.hidden", "net.activation", "net.torus")
+FIXED_KEYS = (
+    "game",
+    "seed",
+    "seats.roles",
+    "seats.teams",
+    "net.hidden",
+    "net.activation",
+    "net.rms_norm",
+    "net.torus",
+)

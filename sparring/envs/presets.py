@@ -20,7 +20,13 @@ from sparring.envs.teams import infer_teams
 WIDE_INPUT = 16
 PRESETS: dict[str, dict[str, Any]] = {
     "wide observations": {"net.hidden": [256, 256], "learner.lr": 5e-4},
-    "several seats": {"net.hidden": [256, 256], "net.activation": "relu", "learner.lr": 5e-4},
+    "several seats": {
+        "net.hidden": [256, 256],
+        "net.activation": "relu",
+        "net.rms_norm": True,
+        "learner.lr": 5e-4,
+    },
+    "several teams and masks": {"learner.entropy_floor": 0.5, "rollout.envs": 256},
     "continuous actions": {"learner.entropy": 0.0},
     "native vector env": {"rollout.envs": 512, "learner.batch": 1024},
     "images": {
@@ -53,6 +59,7 @@ def probe(config: Config) -> tuple[GameSpec, dict[str, Any]]:
     applies = {
         "wide observations": sum(sum(leaf.sizes) or leaf.elements for leaf in spec.observations) > WIDE_INPUT,
         "several seats": spec.seats > 1,
+        "several teams and masks": spec.team_count > 1 and any(leaf.masked for leaf in spec.actions),
         "continuous actions": not any(leaf.discrete for leaf in spec.actions),
         "native vector env": native,
         "images": spec.has_images,

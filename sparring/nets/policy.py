@@ -17,6 +17,7 @@ from sparring.nets.torus import TorusEncoder
 from sparring.nets.value import ValueHead
 
 Tensors = Mapping[str, Tensor]
+RMS_EPSILON = 1e-6
 _NARROW = 16
 
 
@@ -35,6 +36,8 @@ class Policy(nn.Module):
             activation = Tanh() if settings.activation == "tanh" else nn.ReLU(inplace=True)
             self.trunk.extend([_linear(width, hidden), activation])
             width = hidden
+        if settings.rms_norm:
+            self.trunk.append(nn.RMSNorm(width, RMS_EPSILON, elementwise_affine=False))
         self._heads = {leaf.name: make_head(width, leaf) for leaf in spec.actions}
         self.heads = nn.ModuleList(self._heads.values())
         self.value = ValueHead(width)

@@ -30,7 +30,9 @@ class Steps:
     following: Tensors  # [U, ...] the observation after each end that is no termination; empty if U is 0.
 
 
-def ppo_loss(policy: Policy, steps: Steps, config: Config, measure: bool) -> tuple[Tensor, dict[str, float]]:
+def ppo_loss(
+    policy: Policy, steps: Steps, config: Config, entropy_weight: float, measure: bool
+) -> tuple[Tensor, dict[str, float]]:
     """The loss. With `measure` it also updates the return's statistics, and gives figures to report."""
     settings = config.learner
     features = policy(steps.observations)
@@ -54,7 +56,7 @@ def ppo_loss(policy: Policy, steps: Steps, config: Config, measure: bool) -> tup
     policy_loss = dual_clip_objective(ratio, standard, settings.clip, settings.dual_clip).sum() / -len(
         rewards
     )
-    loss = policy_loss.add(value_loss, alpha=settings.value_weight).sub(entropy, alpha=settings.entropy)
+    loss = policy_loss.add(value_loss, alpha=settings.value_weight).sub(entropy, alpha=entropy_weight)
     if not measure:
         return loss, {}
 

@@ -12,6 +12,7 @@ from sparring.data.spec import GameSpec
 from sparring.nets.hardware import choose_device, choose_dtype
 from sparring.nets.policy import Policy
 from sparring.training.adam import Adam
+from sparring.training.entropy_floor import EntropyFloor
 from sparring.training.objective import Steps, ppo_loss
 from sparring.training.throttle import Throttle
 
@@ -24,6 +25,7 @@ class RoleTrainer:
         self.policy.dtype = choose_dtype(config.precision, self.policy, self._device)
         self._optimizer = Adam(self.policy, config.learner.max_grad_norm)
         self._throttle = Throttle(config.learner.target_kl)
+        self._floor = EntropyFloor(config.learner, spec)
 
     def differentiate(self, batch: Batch, measure: bool) -> dict[str, float]:
         """Takes the gradient. Returns `grad_norm`, and with `measure` the loss's figures."""
@@ -31,20 +33,27 @@ class RoleTrainer:
         # A role that seldom acts may miss every batch that is measured.
         if measure := measure or not self.policy.value.normalizer.count:
             self.policy.observe(steps.observations)
-        loss, figures = ppo_loss(self.policy, steps, self._config, measure)
+        loss, figures = ppo_loss(self.policy, steps, self._config, self._floor.weight, measure)
         lr = self._config.learner.lr * self._throttle.share
-        return figures | {"grad_norm": self._optimizer.differentiate(loss), "lr": lr}
+        return figures | {
+            "grad_norm": self._optimizer.differentiate(loss),
+            "lr": lr,
+            "entropy_weight": self._floor.weight,
+        }
 
-    def step(self, figures: Mapping[str, float]) -> None:
+    def step(self, batch: Batch, figures: Mapping[str, float]) -> None:
         self._optimizer.step(figures["lr"])
         if "kl" in figures:
             self._throttle.adapt(figures["kl"])
+            self._floor.adapt(figures["entropy"], batch.steps)
 
     def arrays(self) -> dict[str, Array]:
-        return self.policy.arrays() | self._optimizer.arrays() | self._throttle.arrays()
+        return (
+            self.policy.arrays() | self._optimizer.arrays() | self._throttle.arrays() | self._floor.arrays()
+        )
 
     def load_arrays(self, arrays: Mapping[str, Array]) -> None:
-        for part in (self.policy, self._optimizer, self._throttle):
+        for part in (self.policy, self._optimizer, self._throttle, self._floor):
             part.load_arrays(arrays)
 
     def to_device(self, batch: Batch) -> Steps:

@@ -35,18 +35,16 @@ class Trainer:
             new_steps: how many of the batch's steps are trained on for the first time.
         """
         measure = self.version < _SETTLED_AFTER or self.version % _THEN_EVERY == 0
-        results = {}
-        for number, trainer in enumerate(self.roles.values()):
-            part = batch if len(self.roles) == 1 else batch.of_role(number)
-            if len(part.steps):
-                results[trainer] = trainer.differentiate(part, measure)
-        if not all(math.isfinite(figures["grad_norm"]) for figures in results.values()):
+        trainers = list(self.roles.values())
+        parts = [batch] if len(trainers) == 1 else [batch.of_role(number) for number in range(len(trainers))]
+        present = [(trainer, part) for trainer, part in zip(trainers, parts, strict=True) if len(part.steps)]
+        each = [trainer.differentiate(part, measure) for trainer, part in present]
+        if not all(math.isfinite(figures["grad_norm"]) for figures in each):
             return None
-        for trainer, figures in results.items():
-            trainer.step(figures)
+        for (trainer, part), figures in zip(present, each, strict=True):
+            trainer.step(part, figures)
         self.version += 1
         self.steps_trained += new_steps
-        each = list(results.values())
         return {name: sum(role[name] for role in each) / len(each) for name in each[0]} if measure else {}
 
     def weights(self) -> dict[str, Array]:

@@ -9,7 +9,7 @@ from sparring.config.schema import Net
 from sparring.data.spec import Leaf
 from sparring.errors import InputError
 from sparring.nets.encoders import CLIP, OneHotEncoder, VectorEncoder
-from sparring.nets.policy import Policy
+from sparring.nets.policy import RMS_EPSILON, Policy
 from sparring.nets.torus import TorusEncoder
 
 Plain = dict[str, Any]
@@ -22,6 +22,7 @@ def describe_network(policy: Policy, settings: Net) -> Plain:
         "encoders": [{"leaf": leaf.name, **_encoder(leaf, encoder)} for leaf, encoder in encoders],
         "trunk": [_linear(layer) for layer in policy.trunk if isinstance(layer, nn.Linear)],
         "activation": settings.activation,
+        "rms_epsilon": RMS_EPSILON if settings.rms_norm else None,
         "heads": [_head(leaf, head) for leaf, head in zip(policy.spec.actions, policy.heads, strict=True)],
     }
 

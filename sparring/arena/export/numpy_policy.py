@@ -28,6 +28,8 @@ class NumpyPolicy:
         for layer in self._network["trunk"]:
             features = self._linear(layer, features)
             features = np.tanh(features) if self._network["activation"] == "tanh" else np.maximum(features, 0)
+        if self._network["rms_epsilon"]:
+            features = features / np.sqrt(np.square(features).mean() + self._network["rms_epsilon"])
         return {
             head["leaf"]: self._linear(head, features).reshape(len(head["sizes"]), -1)
             for head in self._network["heads"]

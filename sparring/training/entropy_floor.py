@@ -1,0 +1,53 @@
+"""Raises the entropy bonus while the policy is too sure of itself.
+
+In self-play a sharp policy meets only its own few lines of play, and never learns to answer the others. The
+bonus that prevents this in one game would keep the policy of another close to random.
+"""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from sparring.config.schema import Learner
+from sparring.data.layout import Array, mask_column
+from sparring.data.model_file import OPTIMIZER_PREFIX
+from sparring.data.spec import GameSpec
+
+MAX_EXTRA = 0.25
+# For each measured batch, times the shortfall as a share of uniform play's entropy.
+_GAIN = 0.05
+_NAME = f"{OPTIMIZER_PREFIX}extra_entropy"
+
+
+class EntropyFloor:
+    def __init__(self, settings: Learner, spec: GameSpec) -> None:
+        self._settings, self._spec = settings, spec
+        self._extra = 0.0
+
+    @property
+    def weight(self) -> float:
+        return self._settings.entropy + self._extra
+
+    def adapt(self, entropy: float, steps: Array) -> None:
+        if self._settings.entropy_floor and (uniform := self._uniform_entropy(steps)) > 0:
+            shortfall = self._settings.entropy_floor - entropy / uniform
+            self._extra = min(MAX_EXTRA, max(0.0, self._extra + _GAIN * shortfall))
+
+    def arrays(self) -> dict[str, Array]:
+        return {_NAME: np.array(self._extra)} if self._settings.entropy_floor else {}
+
+    def load_arrays(self, arrays: Mapping[str, Array]) -> None:
+        if self._settings.entropy_floor:
+            self._extra = float(arrays.get(_NAME, 0.0))
+
+    def _uniform_entropy(self, steps: Array) -> float:
+        total = 0.0
+        for leaf in self._spec.actions:
+            if leaf.masked:
+                total += float(
+                    np.log(np.minimum(steps[mask_column(leaf)].sum(axis=2), leaf.sizes)).sum()
+                ) / len(steps)
+            else:  # A Box spans -1 to 1.
+                total += sum(map(math.log, leaf.sizes)) if leaf.discrete else leaf.elements * math.log(2)
+        return total
