@@ -35,7 +35,6 @@ class Geese(BatchEnv):
         self._surveys = np.zeros(1, features.SURVEY)
         self._cells = features.window_cells(view)
         self._seats = np.arange(games * GEESE).reshape(games, GEESE)
-        self.mirror = True
 
     def reset(self, seeds: np.random.SeedSequence) -> None:
         self._ledgers["stream"][:, 0] = seeds.generate_state(self.games, np.uint64)
@@ -80,13 +79,4 @@ class Geese(BatchEnv):
         self.acting[:] = self._ledgers["playing"]
         windows = self.observations[WINDOW_LEAF].reshape(self.games, GEESE, -1)
         masks = self.masks[ACTION_LEAF].reshape(self.games, GEESE, -1)
-        observe(
-            self.positions,
-            self._surveys,
-            self._cells,
-            windows,
-            self.facts,
-            masks,
-            self.directions,
-            self.mirror,
-        )
+        observe(self.positions, self._surveys, self._cells, windows, self.facts, masks, self.directions)

@@ -26,7 +26,7 @@ ACTIONS = (
 BACK = 2
 WINDOW_LEAF, FACTS_LEAF, ACTION_LEAF = "observation['window']", "observation['facts']", "action"
 CHANNELS = 6
-RADIUS = 5
+RADIUS = 4
 DEPTH = 12  # Moves that a flood looks ahead.
 
 POSITION = np.dtype(
@@ -40,6 +40,7 @@ POSITION = np.dtype(
 )
 
 # fmt: off
+# Facts are bytes, so signed ones are shifted. A horizon is an area cut at DEPTH: how long a goose can last.
 # For each of the moves ahead, toward and away. All are 0 for a move into a body.
 _MOVE_FACTS = (
     "open", "eats", "tail_may_stay", "longer_threats", "shorter_threats", "threat", "exits", "room",
@@ -284,13 +285,14 @@ def _flood(survey: Record) -> None:
 
 
 def _face(position: Record, survey: Record, goose: int) -> int:
-    """Sorts the rivals, and returns the direction of the side on which the first that is off line lies."""
+    """Sorts the rivals. Returns the direction of the side where the nearest that is not in line lies."""
     head, right = position["geese"][goose, 0], max(position["heading"][goose], 0) + 1 & 3
     rivals = survey["rivals"]
     for turn in range(1, GEESE):
         rival = goose + turn & 3
         length = position["lengths"][rival]
         distance = _distance(head, position["geese"][rival, 0]) if length else ROWS + COLUMNS
+        # One number that sorts by distance, then longest first, and ends in who it is.
         rivals[turn - 1] = distance << 16 | CELLS - length << 8 | turn
     first, last = min(rivals[0], min(rivals[1], rivals[2])), max(rivals[0], max(rivals[1], rivals[2]))
     rivals[0], rivals[1], rivals[2] = first, rivals[0] + rivals[1] + rivals[2] - first - last, last
@@ -428,6 +430,7 @@ def _paint(position: Record, survey: Record) -> None:
 
 
 def _look(survey: Record, goose: int, lane: int, cells: Array, window: Array) -> None:
+    """Adds two channels to the painted ones: the goose's own body, and the rivals' territory."""
     for place in range(len(cells)):
         cell = cells[place]
         for channel in range(4):
@@ -444,7 +447,6 @@ def observe(
     facts: Array,
     masks: Array,
     directions: Array,
-    mirror: bool,
 ) -> None:
     """Fills in what each living goose of N positions sees.
 
@@ -468,8 +470,6 @@ def observe(
             if not position["lengths"][goose]:
                 continue
             heading, side = max(position["heading"][goose], 0), _face(position, survey, goose)
-            if not mirror:
-                side = heading + 1 & 3
             own = facts[game, goose]
             for action in range(4):
                 direction = (side if action & 1 else heading) ^ action & 2
@@ -489,8 +489,7 @@ def observe(
 class Codec:
     """Between Kaggle and a policy, for one seat of one episode."""
 
-    def __init__(self, view: str = "diamond", **_: Any) -> None:
-        """Takes the `game_args`. Those that only shape rewards do not matter here."""
+    def __init__(self, view: str = "diamond") -> None:
         self._shape, self._cells = window_shape(view), window_cells(view)
         self._positions = np.zeros(1, POSITION)
         self._positions["heading"] = -1
@@ -502,7 +501,7 @@ class Codec:
         windows = np.zeros((1, GEESE, self._cells.shape[-1] * CHANNELS), np.uint8)
         facts, masks = np.zeros((1, GEESE), FACTS), np.ones((1, GEESE, 4), bool)
         directions = np.zeros((1, GEESE, 4), np.int64)
-        observe(self._positions, np.zeros(1, SURVEY), self._cells, windows, facts, masks, directions, True)
+        observe(self._positions, np.zeros(1, SURVEY), self._cells, windows, facts, masks, directions)
         seat = observation["index"]
         self._directions = directions[0, seat]
         observations = {

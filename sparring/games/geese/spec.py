@@ -10,7 +10,8 @@ VIEWS = ("diamond", "board")
 
 
 def describe(view: str = "diamond", **unknown: Any) -> GameSpec:
-    """
+    """Refuses `game_args` that the game does not have.
+
     Args:
         view: `diamond` is the cells near the head. `board` is the whole torus, for `net.torus`.
     """
