@@ -391,3 +391,10 @@ def test_a_shown_game_has_masks_and_ranks_and_refuses_wrong_actions():
     first_dead = min(deaths, key=deaths.get)
     assert deaths[first_dead] < max(deaths.values())
     assert infos[first_dead]["rank"] > min(infos[agent]["rank"] for agent in env.possible_agents)
+
+
+@pytest.mark.parametrize(
+    ("game", "gamma"), [("mpe/simple_tag-v4", 0.96), ("classic/tictactoe-v3", 0.9), (named("Race"), None)]
+)
+def test_the_discount_fits_a_length_that_random_play_can_tell(game, gamma):
+    assert probe(config_of(game))[1].get("learner.gamma") == gamma

@@ -120,7 +120,7 @@ def test_reward_clip_applies_to_training():
 
 @pytest.mark.parametrize("game", ["Pendulum-v1", named("Spot")])
 def test_ten_updates_equal_five_a_resume_and_five(game):
-    config = config_of(game, rollout__length=4)
+    config = config_of(game, rollout__length=4, learner__entropy_floor=0.9999)
     spec, rows = played(config)
     batches = [batch_of(spec, rows, steps) for steps in range(20, 30)]
     straight, halted = Trainer(config, spec), Trainer(config, spec)
@@ -168,3 +168,34 @@ def test_the_learning_rate_sinks_only_above_the_target_kl_and_survives_a_resume(
         trainer.update(batch, 1)
     resumed = Trainer(config, spec, decode(trainer.checkpoint(0).encode(), "checkpoint"))
     assert resumed.update(batch, 1)["lr"] == pytest.approx(lr)
+
+
+def test_the_saved_policy_is_the_moving_average_and_training_goes_on_from_the_live_weights():
+    config = config_of(rollout__length=4, learner__average=4)
+    spec, rows = played(config)
+    averaging, plain = Trainer(config, spec), Trainer(config_of(rollout__length=4), spec)
+    batch, expected = batch_of(spec, rows), 0
+    for version in range(120):
+        if version == 100:
+            averaging = Trainer(config, spec, decode(averaging.checkpoint(0).encode(), "checkpoint"))
+        averaging.update(batch, 1)
+        plain.update(batch, 1)
+        expected += (plain.weights()["heads.0.weight"] - expected) / np.clip(version / 20, 1, 4)
+    saved = averaging.checkpoint(0).policy_only().tensors
+    np.testing.assert_allclose(saved["heads.0.weight"], expected, atol=1e-6)
+    assert not np.allclose(expected, plain.weights()["heads.0.weight"], atol=1e-5)
+    np.testing.assert_equal(averaging.weights(), plain.weights())
+    assert saved.keys() == plain.weights().keys()
+
+
+@pytest.mark.parametrize(("floor", "weight"), [(0, 0.01), (0.001, 0.01), (0.99, 0.26)])
+def test_the_entropy_weight_rises_only_below_the_floor(floor, weight):
+    config = config_of("Taxi-v4", rollout__length=4, learner__entropy_floor=floor, learner__lr=0)
+    spec, rows = played(config)
+    trainer, batch = Trainer(config, spec), batch_of(spec, rows)
+    uniform = trainer.update(batch, 1)
+    assert uniform["entropy"] < np.log(6) * 0.9  # The masks count: this is uniform legal play.
+    assert trainer.update(batch, 1)["entropy_weight"] == 0.01
+    trainer.roles[""].policy.heads[0].bias.data[:] = 3 * torch.arange(6)
+    weights = [figures["entropy_weight"] for _ in range(80) if (figures := trainer.update(batch, 1))]
+    assert weights[-1] == pytest.approx(weight)

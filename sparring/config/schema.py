@@ -115,6 +115,12 @@ class Learner(Group):
         "at most.",
     )
     value_weight: Float = Field(1.0, ge=0, description="Weight of the value loss, on standardised returns.")
+    average: Int = Field(
+        1,
+        ge=1,
+        description="Saved policies and snapshots are a moving average of the weights over this many "
+        "versions, or a twentieth of the run if that is less.",
+    )
     max_grad_norm: Float = Field(1.0, gt=0, description="Longer gradients are scaled down to this norm.")
     device: str = Field(
         "auto",

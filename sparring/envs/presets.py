@@ -14,19 +14,31 @@ from sparring.envs.factories import call
 from sparring.envs.find import find_game, make_env
 from sparring.envs.gymnasium_vector import GymnasiumVector
 from sparring.envs.pettingzoo_list import PettingZooList
+from sparring.envs.random_play import play_randomly
 from sparring.envs.registries import GymnasiumId
 from sparring.envs.teams import infer_teams
 
 WIDE_INPUT = 16
+MIN_GAMMA = 0.9
 PRESETS: dict[str, dict[str, Any]] = {
     "wide observations": {"net.hidden": [256, 256], "learner.lr": 5e-4},
     "several seats": {
         "net.hidden": [256, 256],
         "net.activation": "relu",
         "net.rms_norm": True,
+        "learner.average": 500,
         "learner.lr": 5e-4,
     },
-    "several teams and masks": {"learner.entropy_floor": 0.5, "rollout.envs": 256},
+    # Python games are slow, so their steps are used twice. Other players' moves make long returns noisy.
+    "PettingZoo": {
+        "rollout.envs": 128,
+        "learner.batch": 1024,
+        "learner.gae_lambda": 0.6,
+        "learner.entropy": 0.03,
+        "pool.reuse": 2,
+    },
+    "PettingZoo, teams and masks": {"rollout.envs": 256, "learner.lr": 1e-3, "learner.entropy_floor": 0.5},
+    "PettingZoo, teams and roles": {"league.latest": 0.3, "league.uniform": 0.4},
     "continuous actions": {"learner.entropy": 0.0},
     "native vector env": {"rollout.envs": 512, "learner.batch": 1024},
     "images": {
@@ -45,7 +57,7 @@ def probe(config: Config) -> tuple[GameSpec, dict[str, Any]]:
     game = find_game(config)
     # The Game's preset may hold roles, teams or game_args, on which the spec depends.
     config = merge(game.preset, config.model_dump(exclude_unset=True))
-    native, inferred = False, {}
+    native, played, inferred = False, None, dict[str, Any]()
     if game.describe:
         if game.make_batch:
             refuse_seat_settings(config)
@@ -53,13 +65,24 @@ def probe(config: Config) -> tuple[GameSpec, dict[str, Any]]:
     else:
         with closing(make_env(config, 1)) as env:
             spec, native = env.spec, isinstance(env, GymnasiumVector)
-            if isinstance(env, PettingZooList) and spec.seats > 1 and config.seats.teams is None:
-                spec = spec.model_copy(update={"teams": infer_teams(env)})
-                inferred = {"seats.teams": list(spec.teams)}
+            if isinstance(env, PettingZooList) and spec.seats > 1:
+                played = play_randomly(env)
+    if played and config.seats.teams is None:
+        spec = spec.model_copy(update={"teams": infer_teams(spec, played)})
+        inferred["seats.teams"] = list(spec.teams)
+    contest = played is not None and spec.team_count > 1
+    board_game = contest and any(leaf.masked for leaf in spec.actions)
+    # Elsewhere good play may last far longer than random play, so its length says little.
+    if played and (board_game or played.time_limited):
+        inferred["learner.gamma"] = round(
+            min(max(1 - 1 / played.episode_length, MIN_GAMMA), config.learner.gamma), 3
+        )
     applies = {
         "wide observations": sum(sum(leaf.sizes) or leaf.elements for leaf in spec.observations) > WIDE_INPUT,
         "several seats": spec.seats > 1,
-        "several teams and masks": spec.team_count > 1 and any(leaf.masked for leaf in spec.actions),
+        "PettingZoo": played is not None,
+        "PettingZoo, teams and masks": board_game,
+        "PettingZoo, teams and roles": contest and len(spec.by_role()) > 1,
         "continuous actions": not any(leaf.discrete for leaf in spec.actions),
         "native vector env": native,
         "images": spec.has_images,
@@ -69,7 +92,7 @@ def probe(config: Config) -> tuple[GameSpec, dict[str, Any]]:
     for name, settings in PRESETS.items():
         if applies[name]:
             preset |= settings
-    return spec, preset | flatten(game.preset) | inferred
+    return spec, preset | inferred | flatten(game.preset)
 
 
 def _share_cores(light_game: bool, heavy_network: bool) -> dict[str, Any]:

@@ -20,12 +20,14 @@ STRETCH = 32
 
 @dataclass(frozen=True)
 class Stretches:
-    """All are [stretches, seats]."""
+    """The arrays are [stretches, seats]."""
 
     returns: Array
     last_rewards: Array  # Of the seats whose part ended in the stretch, else 0.
     decisions: Array
     ranks: Array  # NaN unless the stretch ended an episode that has ranks.
+    episode_length: float  # In decisions of the busiest seat. Infinite if no episode ended.
+    time_limited: bool  # Whether no seat's part ended in any other way.
 
 
 def play_randomly(env: BatchEnv) -> Stretches:
@@ -33,21 +35,28 @@ def play_randomly(env: BatchEnv) -> Stretches:
     generator = np.random.default_rng(0)
     decoders = {leaf.name: ActionDecoder(leaf) for leaf in env.spec.actions}
     stretches, budget = [], DECISIONS
+    total, lengths, time_limited = np.zeros(env.spec.seats), [], True
     returns, last_rewards, decisions, ranks = stretch = np.zeros((4, env.spec.seats))
     with _seeded_global_generators():
         env.reset(np.random.SeedSequence(0))
         while budget > 0:
             decisions += env.acting[0]
+            total += env.acting[0]
             budget -= max(env.acting.sum(), 1)
             env.step({name: decoders[name](draw)[None] for name, draw in _draws(env, generator)})
             returns += (rewards := env.rewards[0].sum(axis=1))
             np.copyto(last_rewards, rewards, where=env.terminated[0] | env.truncated[0])
+            time_limited &= not env.terminated.any()
+            if env.over[0]:
+                lengths.append(total.max())
+                total.fill(0)
             if env.over[0] or decisions.max() >= STRETCH:
                 ranks[:] = env.ranks[0] if env.over[0] else np.nan
                 if np.isfinite(returns).all():
                     stretches.append(stretch.copy())
                 stretch.fill(0)
-    return Stretches(*np.reshape(stretches, (-1, *stretch.shape)).swapaxes(0, 1))
+    returns, last_rewards, decisions, ranks = np.reshape(stretches, (-1, *stretch.shape)).swapaxes(0, 1)
+    return Stretches(returns, last_rewards, decisions, ranks, float(np.mean(lengths or np.inf)), time_limited)
 
 
 def _draws(env: BatchEnv, generator: np.random.Generator) -> Iterator[tuple[str, Array]]:

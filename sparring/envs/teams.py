@@ -6,8 +6,8 @@ from itertools import combinations
 import numpy as np
 
 from sparring.data.layout import Array
-from sparring.envs.batch_env import BatchEnv
-from sparring.envs.random_play import Stretches, play_randomly
+from sparring.data.spec import GameSpec
+from sparring.envs.random_play import Stretches
 from sparring.envs.roles import number_teams
 
 TOGETHER, UNKNOWN, OPPOSED = 1, 0, -1
@@ -17,9 +17,9 @@ MIN_ERRORS = 3.0
 ROUNDING = 1e-6
 
 
-def infer_teams(env: BatchEnv) -> tuple[int, ...]:
+def infer_teams(spec: GameSpec, played: Stretches) -> tuple[int, ...]:
     """Joins seats whose results go together, then those of one role among several, but never opponents."""
-    played, roles, seats = play_randomly(env), env.spec.seat_roles, range(env.spec.seats)
+    roles, seats = spec.seat_roles, range(spec.seats)
     bonds = {pair: _bond(played, list(pair)) for pair in combinations(seats, 2)}
     pairs = [pair for pair, bond in bonds.items() if bond == TOGETHER]
     if len(set(roles)) > 1:

@@ -12,6 +12,7 @@ from sparring.data.spec import GameSpec
 from sparring.nets.hardware import choose_device, choose_dtype
 from sparring.nets.policy import Policy
 from sparring.training.adam import Adam
+from sparring.training.average import Average
 from sparring.training.entropy_floor import EntropyFloor
 from sparring.training.objective import Steps, ppo_loss
 from sparring.training.throttle import Throttle
@@ -26,6 +27,11 @@ class RoleTrainer:
         self._optimizer = Adam(self.policy, config.learner.max_grad_norm)
         self._throttle = Throttle(config.learner.target_kl)
         self._floor = EntropyFloor(config.learner, spec)
+        self._average = Average(self.policy, config.learner.average)
+
+    def initialize(self, seed: int) -> None:
+        self.policy.initialize(seed)
+        self._average.restart()
 
     def differentiate(self, batch: Batch, measure: bool) -> dict[str, float]:
         """Takes the gradient. Returns `grad_norm`, and with `measure` the loss's figures."""
@@ -41,18 +47,19 @@ class RoleTrainer:
             "entropy_weight": self._floor.weight,
         }
 
-    def step(self, batch: Batch, figures: Mapping[str, float]) -> None:
+    def step(self, batch: Batch, figures: Mapping[str, float], version: int) -> None:
         self._optimizer.step(figures["lr"])
+        self._average.update(version)
         if "kl" in figures:
             self._throttle.adapt(figures["kl"])
             self._floor.adapt(figures["entropy"], batch.steps)
 
     def arrays(self) -> dict[str, Array]:
-        return (
-            self.policy.arrays() | self._optimizer.arrays() | self._throttle.arrays() | self._floor.arrays()
-        )
+        policy = self._average.replace_in(self.policy.arrays())
+        return policy | self._optimizer.arrays() | self._throttle.arrays() | self._floor.arrays()
 
     def load_arrays(self, arrays: Mapping[str, Array]) -> None:
+        arrays = self._average.take_from(arrays)
         for part in (self.policy, self._optimizer, self._throttle, self._floor):
             part.load_arrays(arrays)
 

@@ -22,7 +22,7 @@ class Trainer:
         self.version = self.steps_trained = 0
         if checkpoint is None:
             for number, trainer in enumerate(self.roles.values()):
-                trainer.policy.initialize(config.seed + number)
+                trainer.initialize(config.seed + number)
         else:
             for role, trainer in self.roles.items():
                 trainer.load_arrays(arrays_of(role, checkpoint.tensors))
@@ -42,7 +42,7 @@ class Trainer:
         if not all(math.isfinite(figures["grad_norm"]) for figures in each):
             return None
         for (trainer, part), figures in zip(present, each, strict=True):
-            trainer.step(part, figures)
+            trainer.step(part, figures, self.version)
         self.version += 1
         self.steps_trained += new_steps
         return {name: sum(role[name] for role in each) / len(each) for name in each[0]} if measure else {}

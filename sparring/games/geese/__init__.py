@@ -23,7 +23,9 @@ _PRESET = {
     "learner.gamma": 0.997,
     "learner.gae_lambda": 0.7,
     "learner.value_weight": 2.0,
-    "learner.entropy_floor": 0.0,  # The food keeps games varied, and a careless move is fatal.
+    "learner.average": 1000,
+    "league.rating_share": 0.15,
+    "league.pair_episodes": 32,
     "league.opponents": list(_BOTS),
     "league.anchor": "greedy",
     "eval.against": list(_BOTS),

@@ -10,19 +10,15 @@ from typing import Any
 
 import numpy as np
 
-Array = np.ndarray[Any, Any]
+Array = Any  # Older NumPy cannot subscript ndarray.
 Record = Any  # One element of a structured array.
 
 ROWS, COLUMNS, GEESE, FOOD = 7, 11, 4, 2
 CELLS = ROWS * COLUMNS
 LAST_STEP, HUNGER_EVERY = 199, 40
 DIRECTIONS = ("NORTH", "EAST", "SOUTH", "WEST")
-ACTIONS = (
-    "ahead",
-    "toward",
-    "back",
-    "away",
-)  # The turns are named for the side that the nearest rival is on.
+# The turns are named for the side that the nearest rival is on.
+ACTIONS = ("ahead", "toward", "back", "away")
 BACK = 2
 WINDOW_LEAF, FACTS_LEAF, ACTION_LEAF = "observation['window']", "observation['facts']", "action"
 CHANNELS = 6
