@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 
 import sparring
+from sparring.games.geese.features import FACTS_LEAF, WINDOW_LEAF, Codec
+from sparring.league.store import read_table
 
 FORMATS = Path(__file__).parent / "formats"
 EXPECTED = sorted(FORMATS.glob("*/*/expected.json"))
@@ -34,3 +36,33 @@ def test_a_released_run_resumes(tmp_path):
     run = sparring.train("Pendulum-v1", run_dir=folder, steps=3072, serial=True, quiet=True)
     assert run.status["notices"][0].startswith("resumed at 2,048 steps")
     assert (run.status["version"], run.status["steps_lost"]) == (6, 0)
+
+
+def goose_values():
+    """They depend on the features too, which are part of what a policy of `geese` means."""
+    policy, codec = sparring.load(FORMATS / "1" / "geese"), Codec()
+    geese = [[12, 13, 24, 35], [40, 41], [], [70, 69, 68, 57, 46, 45]]
+    seen = [
+        codec.encode({"step": 39, "index": seat, "geese": geese, "food": [1, 50]})[0] for seat in (0, 1, 3)
+    ]
+    return [policy.value({"facts": each[FACTS_LEAF][0], "window": each[WINDOW_LEAF][0]}) for each in seen]
+
+
+def role_values():
+    policy = sparring.load(FORMATS / "1" / "simple-tag" / "policy.safetensors")
+    return [policy.value(np.linspace(-1, 1, size, dtype=np.float32)) for size in (16, 14)]
+
+
+def test_released_policies_of_several_seats_see_what_they_did():
+    assert goose_values() == pytest.approx([-0.074009, -0.073535, -0.072745], rel=1e-3)
+    assert role_values() == pytest.approx([0.012976, -0.73074], rel=1e-3)
+
+
+def test_a_released_league_resumes(tmp_path):
+    folder = shutil.copytree(FORMATS / "1" / "geese", tmp_path / "run")
+    assert sparring.load(f"{folder}@best").steps_trained == 16_640
+    run = sparring.train("geese", run_dir=folder, steps=26_000, serial=True, quiet=True)
+    table = read_table(folder / "league.sqlite")
+    assert run.status["notices"] == ["resumed at 24,064 steps, with budget.steps=26000"]
+    assert [player.steps for player in table.snapshots()][:4] == [5632, 10_240, 15_872, 20_992]
+    assert table.between("snapshot 1", "greedy") == (1, 4)

@@ -267,3 +267,12 @@ def test_describing_the_game_loads_no_engine():
     code = "import sys; from sparring.games.geese import game; game.describe()"
     code += "; print(*{'torch', 'numba'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "\n"
+
+
+def test_a_replays_action_names_are_the_compass_directions():
+    env = game.make_batch(8)
+    env.reset(np.random.SeedSequence(0))
+    for seat in range(32):
+        names = env.action_names("action", seat)
+        assert list(names.values()) == ["north", "east", "south", "west"]
+        assert env.to_directions(seat, np.array(list(names))).tolist() == [0, 1, 2, 3]

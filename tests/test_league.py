@@ -294,11 +294,13 @@ def test_a_wrong_opponent_is_refused_and_leaves_no_folder(tmp_path, game, settin
     assert not (tmp_path / "run").exists()
 
 
-def test_eval_rotates_seats_and_opponents():
-    result = sparring.evaluate("paper", 120, against=HANDS, game=HANDS_GAME)
+@pytest.mark.parametrize("workers", [1, 2])
+def test_eval_rotates_seats_and_opponents(workers):
+    result = sparring.evaluate("paper", 126, against=HANDS, game=HANDS_GAME, workers=workers)
     assert {name: part["score"] for name, part in result["by_opponent"].items()} == dict(
         zip(HANDS, (1, 0.5, 0), strict=True)
     )
+    assert [part["episodes"] for part in result["by_opponent"].values()] == [42] * 3
     rates = [result[name] for name in ("win_rate", "draw_rate", "loss_rate", "score")]
     assert rates == pytest.approx([1 / 3, 1 / 3, 1 / 3, 0.5])
     with pytest.raises(sparring.InputError, match="nobody to play against"):

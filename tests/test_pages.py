@@ -214,7 +214,7 @@ def test_geese_are_drawn_where_they_are(tmp_path, visit):
     page = visit(
         sparring.watch("greedy", tmp_path / "replay.html", game="geese", against="random"), width=360
     )
-    assert texts(page, ".taken")[0] in ("ahead", "toward", "away")
+    assert texts(page, ".taken")[0] in ("north", "east", "south", "west")
     page.evaluate("PICTURES[0].scene = {step: 0, geese: [[10, 0, 66], [], [38], []], food: []}; show(0)")
     address = page.evaluate("stageCanvas.toDataURL()")
     board, colours = decode_image(address).convert("RGB"), page.evaluate("seatColours")

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sparring.acting.actors import RandomActor
-from sparring.arena.evaluation import play_episodes
+from sparring.arena.episodes import play_episodes
 from sparring.arena.lineup import Lineup
 from sparring.data.layout import BOOTSTRAP, STEP, TERMINAL, Layout
 from sparring.envs.actions import ActionDecoder

@@ -5,15 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from sparring.acting.actors import RandomActor
-from sparring.acting.play import HOME, Endings, Play
+from sparring.acting.kaggle_agent import KaggleAgent
+from sparring.acting.play import HOME, Endings
+from sparring.arena.episodes import MAX_EPISODES
 from sparring.arena.intervals import mean_interval, share_interval
-from sparring.arena.lineup import Lineup, PlayerName, check_length, open_lineup
+from sparring.arena.lineup import Lineup, PlayerName, open_lineup
+from sparring.arena.shards import play_in_shards
 from sparring.data.layout import Array
+from sparring.envs.presets import usable_cores
 from sparring.errors import InputError
 from sparring.league.outcome import duels, mean_over, score
 
-MAX_EPISODES = 10_000_000
+MAX_WORKERS = 1024
+# Starting a process takes as long as a quick Kaggle agent needs for about this many episodes.
+_EPISODES_FOR_A_WORKER = 25
 
 
 def evaluate(
@@ -25,14 +30,16 @@ def evaluate(
     game: str | None = None,
     settings: Mapping[str, Any] | None = None,
     seed: int = 0,
+    workers: int | None = None,
 ) -> dict[str, Any]:
     """Plays `player`, alone or against others, and returns what `sparring eval --json` prints."""
     if not 1 <= episodes <= MAX_EPISODES:
         raise InputError(f"episodes must be from 1 to {MAX_EPISODES:,}")
-    with open_lineup(
-        player, against, game=game, settings=settings, seed=seed, greedy=greedy, games=episodes
-    ) as lineup:
-        played = play_episodes(lineup, episodes)
+    if workers is not None and not 1 <= workers <= MAX_WORKERS:
+        raise InputError(f"workers must be from 1 to {MAX_WORKERS:,}")
+    request: dict[str, Any] = {"game": game, "settings": settings or {}, "seed": seed, "greedy": greedy}
+    with open_lineup(player, against, games=episodes, **request) as lineup:
+        played = play_in_shards(lineup, request, episodes, workers or _usual_workers(lineup, episodes))
     if not np.isfinite(played.returns).all():
         raise InputError(f"{lineup.config.game} gave a reward of NaN or infinity")
     ours = played.players == HOME
@@ -53,29 +60,9 @@ def evaluate(
     return result | _describe_results(lineup, played) if len(lineup.names) > 1 else result
 
 
-def play_episodes(lineup: Lineup, episodes: int) -> Endings:
-    """The first episodes to start, in that order. The first to end would be the short ones."""
-    env, shape = lineup.env, (episodes, lineup.env.spec.seats)
-    # Later episodes do not count, so nobody slow need play them.
-    filler = len(lineup.actors)
-    play = Play(env, {**lineup.actors, filler: RandomActor(env.spec, np.random.SeedSequence(0))})
-    numbers = np.arange(episodes)
-    played = Endings(numbers, lineup.seating(numbers), np.zeros(shape), np.zeros(shape), np.zeros(shape))
-    playing = np.arange(started := env.games)  # The number of the episode in each game.
-    play.players[:] = lineup.seating(playing)
-    while (counted := playing < episodes).any():
-        check_length(play.lengths.max(where=counted[:, None], initial=0))
-        if endings := play.step():
-            kept = counted[endings.games]
-            ended = playing[endings.games[kept]]
-            played.returns[ended], played.ranks[ended] = endings.returns[kept], endings.ranks[kept]
-            played.lengths[ended] = endings.lengths[kept]
-            playing[endings.games] = following = started + np.arange(len(kept))
-            play.players[endings.games] = np.where(
-                following[:, None] < episodes, lineup.seating(following), filler
-            )
-            started += len(kept)
-    return played
+def _usual_workers(lineup: Lineup, episodes: int) -> int:
+    slow = any(isinstance(actor, KaggleAgent) for actor in lineup.actors.values())
+    return max(1, min(usable_cores(), episodes // _EPISODES_FOR_A_WORKER)) if slow else 1
 
 
 def _describe_returns(returns: Array) -> dict[str, Any]:

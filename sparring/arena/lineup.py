@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 
 from sparring.acting.players import bot_actor, policy_actor
 from sparring.config.layers import merge
@@ -26,6 +27,7 @@ from sparring.runs.players import check_fit, find_bot, names_policy, names_run, 
 
 PlayerName = str | os.PathLike[str]
 MAX_EPISODE_STEPS = 200_000
+_GAMES_FOR_THREADS = 16
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,7 @@ def open_lineup(
     greedy: bool,
     games: int,
     watching: bool = False,
+    shard: int = 0,
 ) -> Iterator[Lineup]:
     """`greedy` is for every policy at the table. It plays `games` at once, or `rollout.envs` if fewer."""
     end_game_import()
@@ -71,8 +74,12 @@ def open_lineup(
     config = _choose_game(names, game, settings or {})
     found = find_game(config)
     bots = [find_bot(name, found) for name in names]
-    env_seeds, *actor_seeds = np.random.SeedSequence(seed).spawn(1 + len(names))
-    with closing(make_env(config, min(games, config.rollout.envs), watching)) as env:
+    env_seeds, *actor_seeds = np.random.SeedSequence((seed, shard)).spawn(1 + len(names))
+    with closing(make_env(config, min(games, config.rollout.envs), watching)) as env, ExitStack() as stack:
+        # Small batches gain nothing from more threads, which beside a live run wait for cores.
+        if not env.spec.has_images or env.games < _GAMES_FOR_THREADS:
+            stack.callback(torch.set_num_threads, torch.get_num_threads())
+            torch.set_num_threads(1)
         if opponents and env.spec.team_count == 1:
             why = "one seat" if env.spec.seats == 1 else "one team (see seats.teams)"
             raise InputError(f"{config.game} has {why}, so there is nobody to play against")

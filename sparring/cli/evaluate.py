@@ -16,6 +16,10 @@ def command(
     greedy: Greedy = False,
     game: Game = None,
     seed: PlaySeed = 0,
+    workers: Annotated[
+        int | None,
+        Option(metavar="N", help="Processes.  [default: 1; with a Kaggle agent, one for each core]"),
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Play episodes in parallel with the seats rotated, and give the results with confidence intervals."""
@@ -25,7 +29,14 @@ def command(
     given = parse_arguments(settings or [])
     with games_print_to_stderr():
         result = evaluate(
-            player, episodes, against=against or (), greedy=greedy, game=game, settings=given, seed=seed
+            player,
+            episodes,
+            against=against or (),
+            greedy=greedy,
+            game=game,
+            settings=given,
+            seed=seed,
+            workers=workers,
         )
     print(json.dumps(result) if as_json else "\n".join(_lines(result)))
 

@@ -111,8 +111,8 @@ class Learner(Group):
         0,
         ge=0,
         lt=1,
-        description="While the entropy is below this share of uniform legal play's, its weight rises, by 0.25 "
-        "at most.",
+        description="While the entropy is below this share of uniform legal play's, its weight rises, "
+        "by 0.25 at most.",
     )
     value_weight: Float = Field(1.0, ge=0, description="Weight of the value loss, on standardised returns.")
     average: Int = Field(

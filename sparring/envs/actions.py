@@ -24,9 +24,8 @@ class ActionDecoder:
         if self._leaf.discrete:
             values = sampled + self._starts
         else:
-            draws = np.where(
-                np.isfinite(sampled), sampled, 0
-            )  # A NaN observation must not spread to the game.
+            # A NaN observation must not spread to the game.
+            draws = np.where(np.isfinite(sampled), sampled, 0)
             values = np.clip(self._centre + self._reach * draws, self._low, self._high)
         decoded: Array = values.astype(self._leaf.dtype, order="C").reshape(-1, *self._leaf.shape)
         return decoded

@@ -1,7 +1,7 @@
 """The one interface through which Sparring plays any game."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -26,10 +26,7 @@ class BatchEnv(ABC):
         over: [N] whether the game's episode ended in the last step. All its seats have ended by then.
         ranks: of a game that is over: lower is better, and equal is a draw. NaN lets the returns decide.
         restarts: set to False, it leaves a game as it ended, so that a replay can show that.
-        action_names: by leaf name, a word for each value of a discrete action, if the game has any.
     """
-
-    action_names: Mapping[str, Sequence[str]] = {}
 
     def __init__(self, spec: GameSpec, games: int) -> None:
         seats = (games, spec.seats)
@@ -61,6 +58,10 @@ class BatchEnv(ABC):
     def scene(self, game: int) -> Any:
         """For replays: an RGB array, text, JSON values for the Game's `drawing`, or None."""
         return None
+
+    def action_names(self, leaf: str, seat: int) -> Mapping[int, str]:
+        """For replays: what each index of a discrete action now means at a Turn's seat, in order."""
+        return {}
 
     def close(self) -> None:
         return

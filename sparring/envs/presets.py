@@ -95,8 +95,12 @@ def probe(config: Config) -> tuple[GameSpec, dict[str, Any]]:
     return spec, preset | inferred | flatten(game.preset)
 
 
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
 def _share_cores(light_game: bool, heavy_network: bool) -> dict[str, Any]:
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    cores = usable_cores()
     # One server of a light game outruns the learner. Otherwise, on two cores, a second uses what it leaves.
     servers = 1 if light_game else min(max(cores * 2 // 3, min(cores, 2)), 16)
     return {

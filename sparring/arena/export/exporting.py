@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from sparring.acting.players import policy_actor
-from sparring.arena.evaluation import MAX_EPISODES
+from sparring.arena.episodes import MAX_EPISODES
 from sparring.arena.export.kaggle_file import ARCHIVE_SUFFIX, MAIN, agent_source, is_export, packed_for
 from sparring.arena.export.network import describe_network
 from sparring.arena.export.verify import verify

@@ -1,17 +1,15 @@
 """Plays an export through whole episodes, and compares each of its moves with the policy's."""
 
 import tempfile
-from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 
 from sparring.acting.actors import PolicyActor
 from sparring.acting.kaggle_agent import KaggleAgent
-from sparring.arena.evaluation import play_episodes
+from sparring.arena.episodes import play_episodes
 from sparring.arena.export.kaggle_file import MAIN
 from sparring.arena.lineup import Lineup
 from sparring.data.turn import Decision, Turn
@@ -47,10 +45,7 @@ class _Compared:
 def verify(source: bytes, policy: PolicyActor, lineup: Lineup, episodes: int) -> dict[str, Any]:
     """The export has one team, a different one in each episode, and the policy has the others."""
     assert lineup.game.kaggle
-    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
-        # Between such small batches torch's other threads only spin, and slow the moves that are timed.
-        stack.callback(torch.set_num_threads, torch.get_num_threads())
-        torch.set_num_threads(1)
+    with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, MAIN)).write_bytes(source)
         compared = _Compared(agent := KaggleAgent(path, lineup.game.kaggle, lineup.env), policy)
         play_episodes(replace(lineup, names=[MAIN, "policy"], actors={0: compared, 1: policy}), episodes)

@@ -1,6 +1,6 @@
 """One seat's decision in the game's own terms, cut to what a page can show."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -33,13 +33,13 @@ def describe_choices(
         label = leaf.name.removeprefix(leaf.role and f"{leaf.role}.")
         sampled = np.reshape(decision.actions[leaf.name], (-1, leaf.elements))[row]
         if leaf.discrete:
-            names = env.action_names.get(leaf.name, ())
+            names = env.action_names(leaf.name, int(turn.seats[row]))
             for element, chosen in enumerate(sampled[:MAX_ELEMENTS].astype(int).tolist()):
                 choice: dict[str, Any] = {"chosen": _name(leaf, element, chosen, names)}
                 if leaf.name in probabilities:
                     odds = probabilities[leaf.name][row, element, : leaf.sizes[element]]
                     legal = turn.masks[leaf.name][row, element] if leaf.masked else np.ones(len(odds), bool)
-                    shown = _worth_showing(odds, legal, chosen)
+                    shown = _worth_showing(odds, legal, chosen, names)
                     options = [
                         (_name(leaf, element, value, names), rounded(odds[value]) if legal[value] else None)
                         for value in shown
@@ -54,12 +54,12 @@ def describe_choices(
     return choices
 
 
-def _name(leaf: Leaf, element: int, value: int, names: Sequence[str]) -> str:
-    return str(names[value] if 0 <= value < len(names) else leaf.starts[element] + value)
+def _name(leaf: Leaf, element: int, value: int, names: Mapping[int, str]) -> str:
+    return str(names.get(value, leaf.starts[element] + value))
 
 
-def _worth_showing(odds: Array, legal: Array, chosen: int) -> list[int]:
+def _worth_showing(odds: Array, legal: Array, chosen: int, names: Mapping[int, str]) -> list[int]:
     if len(odds) <= MAX_OPTIONS:
-        return list(range(len(odds)))
+        return [value for value in dict.fromkeys([*names, *range(len(odds))]) if value < len(odds)]
     likeliest = [value for value in np.argsort(-odds, kind="stable")[:LIKELIEST].tolist() if legal[value]]
     return likeliest if chosen in likeliest else [*likeliest[: LIKELIEST - 1], chosen]

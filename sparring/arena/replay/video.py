@@ -30,7 +30,7 @@ def find_ffmpeg() -> str:
         return str(import_module("imageio_ffmpeg").get_ffmpeg_exe())
     except ImportError:
         raise InputError(
-            "a video needs imageio-ffmpeg: pip install 'sparring[video]', or write a .gif or .html file"
+            "a video needs imageio-ffmpeg: pip install imageio-ffmpeg, or write a .gif or .html file"
         ) from None
     except RuntimeError as error:
         raise InputError(f"a video needs ffmpeg: {error}") from None

@@ -1,12 +1,9 @@
 """`sparring.watch`: plays one episode, and writes it as a page or a video."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
-
-import torch
 
 from sparring.arena.lineup import Lineup, PlayerName, open_lineup
 from sparring.arena.page import PAGE, build_page, check_destination, read_source, save
@@ -38,12 +35,9 @@ def watch(
     path = check_destination(out, (PAGE, *CODECS, GIF))
     if (suffix := path.suffix.lower()) in CODECS:
         find_ffmpeg()
-    with (
-        _one_thread(),
-        open_lineup(
-            player, against, game=game, settings=settings, seed=seed, greedy=greedy, games=1, watching=True
-        ) as lineup,
-    ):
+    with open_lineup(
+        player, against, game=game, settings=settings, seed=seed, greedy=greedy, games=1, watching=True
+    ) as lineup:
         episode = Episode(lineup, seed)
         if suffix == PAGE:
             data = _replay_page(episode, f"seed {seed}, greedy" if greedy else f"seed {seed}")
@@ -51,17 +45,6 @@ def watch(
             data = encode_gif(episode) if suffix == GIF else encode_video(episode, suffix)
     save(path, data)
     return path
-
-
-@contextmanager
-def _one_thread() -> Iterator[None]:
-    """One game gains nothing from more. Beside a live run they wait for cores, and take ten times as long."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
 
 
 def _replay_page(episode: Episode, conditions: str) -> bytes:

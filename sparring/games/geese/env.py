@@ -26,7 +26,6 @@ class Geese(BatchEnv):
 
     def __init__(self, games: int, view: str = "diamond", **unknown: Any) -> None:
         super().__init__(describe(view, **unknown), games)
-        self.action_names = {ACTION_LEAF: features.ACTIONS}
         self.positions = np.zeros(games, features.POSITION)
         self.heading = self.positions["heading"]
         self.directions = np.zeros((games, GEESE, len(features.ACTIONS)), np.int64)
@@ -53,6 +52,10 @@ class Geese(BatchEnv):
         """The action that takes each seat in its direction."""
         offered = self.directions.reshape(-1, len(features.ACTIONS))[seats]
         return np.asarray((offered == np.asarray(directions)[..., None]).argmax(-1))
+
+    def action_names(self, leaf: str, seat: int) -> dict[int, str]:
+        actions = self.directions[divmod(seat, GEESE)].argsort().tolist()
+        return dict(zip(actions, map(str.lower, features.DIRECTIONS), strict=True))
 
     def scene(self, game: int) -> dict[str, Any]:
         position = self.positions[game]

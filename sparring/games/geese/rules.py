@@ -12,11 +12,8 @@ LEDGER = np.dtype(
         ("stream", "u8", 1),
         ("ended", "?"),
         ("playing", "u1", GEESE),
-        (
-            "standing",
-            "i8",
-            GEESE,
-        ),  # Orders the geese: by the last step survived, then by the length after it.
+        # Orders the geese: by the last step survived, then by the length after it.
+        ("standing", "i8", GEESE),
         ("crowd", "u1", CELLS),  # How many parts of geese lie on each cell.
     ],
     align=True,

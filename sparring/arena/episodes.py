@@ -1,0 +1,34 @@
+"""Plays a number of episodes, many at once."""
+
+import numpy as np
+
+from sparring.acting.actors import RandomActor
+from sparring.acting.play import Endings, Play
+from sparring.arena.lineup import Lineup, check_length
+
+MAX_EPISODES = 10_000_000
+
+
+def play_episodes(lineup: Lineup, episodes: int) -> Endings:
+    """The first episodes to start, in that order. The first to end would be the short ones."""
+    env, shape = lineup.env, (episodes, lineup.env.spec.seats)
+    # Later episodes do not count, so nobody slow need play them.
+    filler = len(lineup.actors)
+    play = Play(env, {**lineup.actors, filler: RandomActor(env.spec, np.random.SeedSequence(0))})
+    numbers = np.arange(episodes)
+    played = Endings(numbers, lineup.seating(numbers), np.zeros(shape), np.zeros(shape), np.zeros(shape))
+    playing = np.arange(started := env.games)  # The number of the episode in each game.
+    play.players[:] = np.where(playing[:, None] < episodes, lineup.seating(playing), filler)
+    while (counted := playing < episodes).any():
+        check_length(play.lengths.max(where=counted[:, None], initial=0))
+        if endings := play.step():
+            kept = counted[endings.games]
+            ended = playing[endings.games[kept]]
+            played.returns[ended], played.ranks[ended] = endings.returns[kept], endings.ranks[kept]
+            played.lengths[ended] = endings.lengths[kept]
+            playing[endings.games] = following = started + np.arange(len(kept))
+            play.players[endings.games] = np.where(
+                following[:, None] < episodes, lineup.seating(following), filler
+            )
+            started += len(kept)
+    return played

@@ -1,0 +1,58 @@
+"""Shares an evaluation's episodes among processes, for games and agents that are slow Python."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+
+from sparring.acting.play import Endings
+from sparring.arena.episodes import play_episodes
+from sparring.arena.lineup import Lineup, open_lineup
+from sparring.config.sources import parse_arguments, to_arguments
+from sparring.errors import RunError
+
+
+def play_in_shards(lineup: Lineup, request: Mapping[str, Any], episodes: int, workers: int) -> Endings:
+    """This process plays the first share. `request` is the keywords that `open_lineup` was given."""
+    # Whole rounds of the seating, so that each share can number its episodes from 0.
+    cycle = lineup.env.spec.team_count * max(1, len(lineup.names) - 1)
+    size = -(-episodes // (workers * cycle)) * cycle
+    own, *shares = [min(size, episodes - first) for first in range(0, episodes, size)]
+    environment = {
+        **os.environ,
+        "OMP_NUM_THREADS": "1",
+        "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),
+    }
+    with ExitStack() as stack:
+        others = {}
+        for shard, count in enumerate(shares, start=1):
+            out = Path(stack.enter_context(tempfile.TemporaryDirectory()), "endings")
+            order = {**request, "settings": to_arguments(request["settings"]), "games": count, "shard": shard}
+            command = [sys.executable, "-P", "-m", __name__, json.dumps([lineup.names, order]), out]
+            others[out] = stack.enter_context(subprocess.Popen(command, env=environment))
+            stack.callback(others[out].kill)
+        parts = [asdict(play_episodes(lineup, own))]
+        for out, process in others.items():
+            if process.wait():
+                raise RunError(f"an evaluation process exited with status {process.returncode}")
+            parts.append(safetensors.numpy.load_file(out))
+    return Endings(**{name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
+
+
+def _play_share(order_json: str, out: str) -> None:
+    (player, *against), order = json.loads(order_json)
+    with open_lineup(player, against, **order | {"settings": parse_arguments(order["settings"])}) as lineup:
+        safetensors.numpy.save_file(asdict(play_episodes(lineup, order["games"])), out)
+
+
+if __name__ == "__main__":
+    _play_share(*sys.argv[1:])
