@@ -127,6 +127,18 @@ def race_in_turns():
     return parallel_to_aec(Race())
 
 
+class Spare(Together):
+    """Two agents share their luck, and the third never appears."""
+
+    possible_agents = ("a_0", "a_1", "a_2")
+
+    def joining(self):
+        return super().joining()[:2]
+
+    def outcome(self, actions):
+        return self.each(self.random.random()), self.each(self.count[0] == 2), self.each(False)
+
+
 class Cast(Together):
     """Any names, with any numbers of actions. Pays nothing."""
 

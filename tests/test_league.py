@@ -327,3 +327,48 @@ def test_real_processes_run_the_league_through_crashes(launcher, tmp_path):
     assert read_table(run / "league.sqlite").between("paper", "rock") == (20, 20)
     result = json.loads(launcher.start("eval", f"{run}@best", "--against", "rock", "--json").wait().out)
     assert result["episodes"] == 100 and result["score_ci95"][0] <= result["score"] <= result["score_ci95"][1]
+
+
+def test_best_does_not_fall_far_behind_while_evaluation_is_slow(tmp_path):
+    stadium = Stadium(tmp_path, eval__every_s=1)
+    stadium.run(1.1)
+    stadium.checkpoint()
+    stadium.play(rounds=60)
+    for best in (1, 3):
+        stadium.checkpoint()
+        assert sparring.load(f"{tmp_path}@best").version == best
+    stadium.core.close()
+    assert "eval" in stadium.core.line
+    stadium.open(game=HANDS_GAME, eval__against=[])
+    assert "eval" not in stadium.core.line
+
+
+def test_a_snapshot_cannot_be_named_as_a_fixed_player(tmp_path):
+    stadium = Stadium(tmp_path, league__max_wait_s=0.1)
+    stadium.checkpoint()
+    stadium.core.close()
+    with pytest.raises(sparring.InputError, match=r"snapshots/000001\.safetensors"):
+        stadium.open(game=HANDS_GAME, league__anchor="snapshot 1")
+
+
+def test_a_kaggle_opponent_is_found_again_after_a_move(tmp_path, monkeypatch):
+    def source_from(folder):
+        monkeypatch.chdir(folder)
+        cluster = Cluster(tmp_path / "run", game="geese", league__opponents="agent.py")
+        cluster.core.close()
+        return cluster.core.league.table.players["agent.py"].source
+
+    (old := tmp_path / "old").mkdir()
+    (old / "agent.py").write_text("def agent(): return 'EAST'")
+    assert source_from(old) == source_from(tmp_path) == str(old / "agent.py")
+    new = old.rename(tmp_path / "new")
+    with pytest.raises(sparring.InputError, match="cannot read"):
+        source_from(tmp_path)
+    assert source_from(new) == str(new / "agent.py")
+
+
+def test_evaluation_workers_die_with_their_parent(launcher):
+    command = launcher.start("eval", "random", "--game", "Acrobot-v1", "--episodes", 10**6, "--workers", 2)
+    wait_until(lambda: len(launcher.survivors()) == 2)
+    command.process.kill()
+    wait_until(lambda: not launcher.survivors())

@@ -398,3 +398,19 @@ def test_a_shown_game_has_masks_and_ranks_and_refuses_wrong_actions():
 )
 def test_the_discount_fits_a_length_that_random_play_can_tell(game, gamma):
     assert probe(config_of(game))[1].get("learner.gamma") == gamma
+
+
+@pytest.mark.parametrize(("results", "ranks"), [(["win", None], [0, 1]), ([None, "loss"], [0, 1])])
+def test_naming_only_the_winner_or_the_loser_is_enough(results, ranks):
+    env = make_env(config_of(named("Staggered"), key="outcome", results=results), 1)
+    record(env, ticks=5)
+    assert env.over[0] and env.ranks[0].tolist() == ranks
+
+
+def test_a_seat_that_never_moves_does_not_make_a_cooperative_game_a_contest():
+    assert probe(config_of(named("Spare")))[0].seat_teams == (0, 0, 0)
+
+
+def test_given_teams_spare_the_random_play(monkeypatch):
+    monkeypatch.setattr("sparring.envs.presets.play_randomly", lambda env: pytest.fail("it played"))
+    assert probe(merge({"game": named("Spare"), "seats.teams": [0, 1, 1]}))[0].seat_teams == (0, 1, 1)

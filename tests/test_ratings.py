@@ -184,3 +184,18 @@ def test_the_interval_of_a_share_covers_the_truth(chance):
     samples = np.random.default_rng(0).random((1000, 40)) < chance
     covered = [low <= chance <= high for low, high in map(share_interval, samples)]
     assert 0.93 <= np.mean(covered) < 1
+
+
+def test_a_team_without_a_rank_does_not_void_the_others_ranks():
+    results = duels(spec_of(0, 1, 2), np.array([[0, 1, NAN]]), np.array([[0.0, 5, 1]]), 0)[0]
+    assert (results[0, 1], results[1, 2], results[0, 2]) == (1, 1, 0)
+
+
+def test_a_new_opponents_rating_does_not_drag_the_latest_policys_along():
+    table = table_of(["a", "b"])
+    table.record("b", "a", 760, 1000)
+    table.refit()
+    table.latest_elo, table.players["weak"] = 250, Player("weak", "bot", "weak")
+    table.record("a", "weak", 990, 1000)
+    table.refit()
+    assert table.latest_elo == pytest.approx(250, abs=1) and table.players["weak"].elo < -700

@@ -41,8 +41,8 @@ _PRESETS = f"""
 These follow from the game and apply in this order. Observations are wide above {WIDE_INPUT} inputs, a
 discrete one counting once for each value. `launch.servers` and `learner.threads` follow the number of cores.
 For a PettingZoo game with teams and masks, or one that always ends at a time limit, `learner.gamma` is
-1 − 1/L, where L is a seat's decisions in a random episode, kept from {MIN_GAMMA} to its default. A game's own
-preset comes last.
+1 − 1/L, where L is a seat's decisions in a random episode, kept from {MIN_GAMMA} to its default. Giving
+`seats.teams` skips that random play. A game's own preset comes last.
 
 | for | settings |
 | --- | --- |"""

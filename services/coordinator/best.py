@@ -24,6 +24,7 @@ class Best:
         if mark is None or mark.test != self._test or mean >= mark.mean:
             mark = Mark(test=self._test, mean=mean, error=error)
         # Of many equal results the highest is merely the luckiest, and the newest has trained the longest.
-        if mark.mean - mean <= _STANDARD_ERRORS * math.hypot(mark.error, error):
+        mark.declined = mark.mean - mean > _STANDARD_ERRORS * math.hypot(mark.error, error)
+        if not mark.declined:
             write_atomically(self._folder.best_file, policy)
-            self._progress.best = mark
+        self._progress.best = mark

@@ -1,8 +1,9 @@
 """The bots and policies that a run's settings name, found and checked before the run changes anything."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
-from sparring.config.schema import Config, Eval, League
+from sparring.config.schema import Config
 from sparring.data.model_file import decode, read_bytes
 from sparring.data.spec import GameSpec
 from sparring.envs.find import find_game
@@ -10,7 +11,7 @@ from sparring.errors import InputError
 from sparring.league.store import read_table
 from sparring.league.table import Player, Table
 from sparring.runs.folder import RunFolder
-from sparring.runs.players import check_fit, find_bot, read_policy
+from sparring.runs.players import RANDOM, check_fit, find_bot, read_policy
 from sparring.transport.blobs import Blob
 
 
@@ -24,7 +25,7 @@ class Gathered:
 def gather(config: Config, spec: GameSpec, folder: RunFolder | None) -> Gathered | None:
     """The league, from the folder of a run that is resumed. None for a game with nobody to play against."""
     if spec.team_count == 1:
-        if (config.league.opponents, config.eval.against) != (League().opponents, Eval().against):
+        if {*config.league.opponents, *config.eval.against} - {RANDOM}:
             raise InputError(f"{config.game} has one team, so league.opponents and eval.against do not apply")
         return None
     table = read_table(folder.league_file) if folder else Table()
@@ -37,10 +38,17 @@ def gather(config: Config, spec: GameSpec, folder: RunFolder | None) -> Gathered
             _reopen(player, folder, found)
     for name in named:
         known = table.players.get(name)
-        if not (known and (known.kind != "bot" or known.source != name)):
+        if known and known.kind == "snapshot":
+            raise InputError(f"{name} may be retired; to keep it, name its file, snapshots/{known.source}")
+        # A copied policy plays on. So does an agent's file, when a run resumes from another directory.
+        if not (known and (known.kind == "policy" or _is_elsewhere(name, known))):
             _invite(name, config, spec, found).rated = name in rated
     table.anchor = config.league.anchor
     return found
+
+
+def _is_elsewhere(name: str, agent: Player) -> bool:
+    return name.endswith(".py") and not Path(name).expanduser().exists() and Path(agent.source).exists()
 
 
 def _reopen(player: Player, folder: RunFolder, found: Gathered) -> None:
@@ -54,7 +62,9 @@ def _reopen(player: Player, folder: RunFolder, found: Gathered) -> None:
 
 def _invite(name: str, config: Config, spec: GameSpec, found: Gathered) -> Player:
     if bot := find_bot(name, find_game(config)):
-        return found.table.players.setdefault(name, Player(name, "bot", bot))
+        player = found.table.players.setdefault(name, Player(name, "bot", bot))
+        player.source = bot
+        return player
     check_fit(name, file := read_policy(name), config.game, spec)
     blob = found.blobs[name] = Blob.of(file.encode())
     player = Player(name, "policy", f"opponent-{blob.name[:16]}.safetensors", file.header.steps_trained)

@@ -39,6 +39,11 @@ class League:
         self._evaluated_at = self._saved_at = clock()
         self._unsaved = self._rating_is_next = False
         self._snapshot_wanted = self._evaluation_wanted = False
+        self._evaluates = bool(run.config.eval.against and run.config.league.rating_share)
+        if not self._evaluates or set(run.progress.evaluation.get("eval", ())) != set(
+            run.config.eval.against
+        ):
+            run.progress.evaluation = {}
         self._stock_shelf()
 
     def heartbeat(self, report: Report, job: Job, new_episodes: float) -> list[Match]:
@@ -135,9 +140,8 @@ class League:
         return Match(home=home, away=away, episodes=whole_rotations, home_teams=home_teams)
 
     def _evaluation_is_due(self) -> bool:
-        settings = self._config.eval
-        is_on = bool(settings.against and self._config.league.rating_share)
-        return is_on and not self._evaluation and self._clock() - self._evaluated_at >= settings.every_s
+        waited = self._clock() - self._evaluated_at
+        return self._evaluates and not self._evaluation and waited >= self._config.eval.every_s
 
     def _stock_shelf(self) -> None:
         blobs = [*self._pool.blobs.values(), *([self._evaluation.policy] if self._evaluation else [])]

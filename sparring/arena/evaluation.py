@@ -1,11 +1,11 @@
 """`sparring.evaluate`: plays many episodes at once, and says how sure the result is."""
 
+import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from sparring.acting.kaggle_agent import KaggleAgent
 from sparring.acting.play import HOME, Endings
 from sparring.arena.episodes import MAX_EPISODES
 from sparring.arena.intervals import mean_interval, share_interval
@@ -38,8 +38,10 @@ def evaluate(
     if workers is not None and not 1 <= workers <= MAX_WORKERS:
         raise InputError(f"workers must be from 1 to {MAX_WORKERS:,}")
     request: dict[str, Any] = {"game": game, "settings": settings or {}, "seed": seed, "greedy": greedy}
-    with open_lineup(player, against, games=episodes, **request) as lineup:
-        played = play_in_shards(lineup, request, episodes, workers or _usual_workers(lineup, episodes))
+    against = [against] if isinstance(against, str | os.PathLike) else against
+    workers = workers or _usual_workers([player, *against], episodes)
+    with open_lineup(player, against, games=-(-episodes // workers), **request) as lineup:
+        played = play_in_shards(lineup, request, episodes, workers)
     if not np.isfinite(played.returns).all():
         raise InputError(f"{lineup.config.game} gave a reward of NaN or infinity")
     ours = played.players == HOME
@@ -60,8 +62,8 @@ def evaluate(
     return result | _describe_results(lineup, played) if len(lineup.names) > 1 else result
 
 
-def _usual_workers(lineup: Lineup, episodes: int) -> int:
-    slow = any(isinstance(actor, KaggleAgent) for actor in lineup.actors.values())
+def _usual_workers(players: Sequence[PlayerName], episodes: int) -> int:
+    slow = any(os.fspath(player).endswith(".py") for player in players)
     return max(1, min(usable_cores(), episodes // _EPISODES_FOR_A_WORKER)) if slow else 1
 
 

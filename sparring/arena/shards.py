@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import asdict
@@ -38,7 +39,9 @@ def play_in_shards(lineup: Lineup, request: Mapping[str, Any], episodes: int, wo
             out = Path(stack.enter_context(tempfile.TemporaryDirectory()), "endings")
             order = {**request, "settings": to_arguments(request["settings"]), "games": count, "shard": shard}
             command = [sys.executable, "-P", "-m", __name__, json.dumps([lineup.names, order]), out]
-            others[out] = stack.enter_context(subprocess.Popen(command, env=environment))
+            others[out] = stack.enter_context(
+                subprocess.Popen(command, stdin=subprocess.PIPE, env=environment)
+            )
             stack.callback(others[out].kill)
         parts = [asdict(play_episodes(lineup, own))]
         for out, process in others.items():
@@ -54,5 +57,12 @@ def _play_share(order_json: str, out: str) -> None:
         safetensors.numpy.save_file(asdict(play_episodes(lineup, order["games"])), out)
 
 
+def _follow_parent() -> None:
+    """Standard input closes however the parent ends."""
+    os.read(0, 1)
+    os._exit(1)
+
+
 if __name__ == "__main__":
+    threading.Thread(target=_follow_parent, daemon=True).start()
     _play_share(*sys.argv[1:])

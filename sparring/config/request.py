@@ -38,4 +38,4 @@ def _players_beside(players: Any, folder: Path) -> Any:
     if isinstance(players, list):
         return [_players_beside(player, folder) for player in players]
     is_path = isinstance(players, str) and any(sign in players for sign in "/.@")
-    return str(folder / Path(players).expanduser()) if is_path else players
+    return str((folder / Path(players).expanduser()).resolve()) if is_path else players

@@ -15,7 +15,12 @@ from sparring.envs.masks import find_mask
 from sparring.envs.roles import describe_agents
 from sparring.errors import InputError
 
-_RANK_OF_OUTCOME = {"win": 0.0, "draw": 0.5, "loss": 1.0}
+
+class _Verdict(float):
+    """A rank that was given as a word, which also says something of the other seats."""
+
+
+_RANK_OF_OUTCOME = {"win": _Verdict(0), "draw": _Verdict(0.5), "loss": _Verdict(1)}
 
 
 class _SeatOfAgent(dict[Any, int]):
@@ -61,12 +66,19 @@ class PettingZooList(EnvList):
         self._ended[game][seat] = _rank_in(info)
 
     def _end_game(self, game: int, infos: Mapping[Any, Any]) -> None:
-        ended = self._ended[game]
+        ended, ranks = self._ended[game], []
         for agent, seat in self._seat_of.items():
             if seat not in ended:
                 self.terminated[game, seat] = True
             rank = _rank_in(infos.get(agent))
-            self.ranks[game, seat] = ended.get(seat, rank) if math.isnan(rank) else rank
+            ranks.append(ended.get(seat, rank) if math.isnan(rank) else rank)
+        if len(verdicts := {rank for rank in ranks if isinstance(rank, _Verdict)}) == 1:
+            # An env may name only the winners, or only the losers.
+            opposite = 1 - verdicts.pop()
+            teams = self.spec.seat_teams
+            named = {team for team, rank in zip(teams, ranks, strict=True) if not math.isnan(rank)}
+            ranks = [rank if team in named else opposite for team, rank in zip(teams, ranks, strict=True)]
+        self.ranks[game] = ranks
         self.over[game] = True
         if self.restarts:
             self._start(game, None)

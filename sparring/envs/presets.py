@@ -57,7 +57,7 @@ def probe(config: Config) -> tuple[GameSpec, dict[str, Any]]:
     game = find_game(config)
     # The Game's preset may hold roles, teams or game_args, on which the spec depends.
     config = merge(game.preset, config.model_dump(exclude_unset=True))
-    native, played, inferred = False, None, dict[str, Any]()
+    native, zoo, played, inferred = False, False, None, dict[str, Any]()
     if game.describe:
         if game.make_batch:
             refuse_seat_settings(config)
@@ -65,12 +65,13 @@ def probe(config: Config) -> tuple[GameSpec, dict[str, Any]]:
     else:
         with closing(make_env(config, 1)) as env:
             spec, native = env.spec, isinstance(env, GymnasiumVector)
-            if isinstance(env, PettingZooList) and spec.seats > 1:
+            zoo = isinstance(env, PettingZooList) and spec.seats > 1
+            if zoo and config.seats.teams is None:
                 played = play_randomly(env)
-    if played and config.seats.teams is None:
+    if played:
         spec = spec.model_copy(update={"teams": infer_teams(spec, played)})
         inferred["seats.teams"] = list(spec.teams)
-    contest = played is not None and spec.team_count > 1
+    contest = zoo and spec.team_count > 1
     board_game = contest and any(leaf.masked for leaf in spec.actions)
     # Elsewhere good play may last far longer than random play, so its length says little.
     if played and (board_game or played.time_limited):
@@ -80,7 +81,7 @@ def probe(config: Config) -> tuple[GameSpec, dict[str, Any]]:
     applies = {
         "wide observations": sum(sum(leaf.sizes) or leaf.elements for leaf in spec.observations) > WIDE_INPUT,
         "several seats": spec.seats > 1,
-        "PettingZoo": played is not None,
+        "PettingZoo": zoo,
         "PettingZoo, teams and masks": board_game,
         "PettingZoo, teams and roles": contest and len(spec.by_role()) > 1,
         "continuous actions": not any(leaf.discrete for leaf in spec.actions),

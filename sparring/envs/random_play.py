@@ -1,6 +1,7 @@
 """A short, seeded sample of how a game pays its seats when all play at random."""
 
 import random
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,8 +13,8 @@ from sparring.envs.actions import ActionDecoder
 from sparring.envs.batch_env import BatchEnv
 from sparring.envs.masks import check_masks
 
-# Bounded in decisions rather than in time, so that every machine sees the same.
-DECISIONS = 8000
+# Bounded in decisions rather than in time, so that every machine sees the same, unless the game is very slow.
+DECISIONS, MAX_SECONDS = 8000, 30.0
 # Episodes are cut into stretches of at most this many decisions of a seat, so long ones give samples too.
 STRETCH = 32
 
@@ -35,11 +36,12 @@ def play_randomly(env: BatchEnv) -> Stretches:
     generator = np.random.default_rng(0)
     decoders = {leaf.name: ActionDecoder(leaf) for leaf in env.spec.actions}
     stretches, budget = [], DECISIONS
+    give_up_at = time.monotonic() + MAX_SECONDS
     total, lengths, time_limited = np.zeros(env.spec.seats), [], True
     returns, last_rewards, decisions, ranks = stretch = np.zeros((4, env.spec.seats))
     with _seeded_global_generators():
         env.reset(np.random.SeedSequence(0))
-        while budget > 0:
+        while budget > 0 and time.monotonic() < give_up_at:
             decisions += env.acting[0]
             total += env.acting[0]
             budget -= max(env.acting.sum(), 1)

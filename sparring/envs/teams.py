@@ -31,6 +31,9 @@ def infer_teams(spec: GameSpec, played: Stretches) -> tuple[int, ...]:
         joined = [seat for seat in seats if teams[seat] in (teams[one], teams[other])]
         if all(bonds[pair] != OPPOSED for pair in combinations(joined, 2)):
             teams = [joined[0] if seat in joined else teams[seat] for seat in seats]
+    moving = [teams[seat] for seat in seats if played.decisions[:, seat].any()]
+    if len(moving) > len(set(moving)) == 1:
+        return (0,) * spec.seats  # A seat that never moved does not make a contest of a cooperative game.
     return number_teams(teams)
 
 

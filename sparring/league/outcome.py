@@ -17,7 +17,7 @@ def places(spec: GameSpec, episodes: Array) -> Array:
 def duels(spec: GameSpec, ranks: Array, returns: Array, draw_margin: float) -> Array:
     """[G, T, T] 1 where the first team outranked the second, 0.5 for a draw, and 0.
 
-    A team has the best rank of its seats. In a game that does not rank every team, mean returns decide.
+    A team has the best rank of its seats. Between two that are not both ranked, mean returns decide.
 
     Args:
         ranks, returns: [G, P].
@@ -25,12 +25,12 @@ def duels(spec: GameSpec, ranks: Array, returns: Array, draw_margin: float) -> A
     members = [np.array(spec.seat_teams) == team for team in range(spec.team_count)]
     team_ranks = np.stack([np.fmin.reduce(ranks[:, own], axis=1) for own in members], axis=1)
     team_returns = np.stack([returns[:, own].mean(axis=1) for own in members], axis=1)
-    ranked = ~np.isnan(team_ranks).any(axis=1, keepdims=True)
-    merit = np.where(ranked, -team_ranks, team_returns)
-    lead = merit[:, :, None] - merit[:, None, :]
+    rank_lead = team_ranks[:, None, :] - team_ranks[:, :, None]
+    ranked = ~np.isnan(rank_lead)
+    lead = np.where(ranked, rank_lead, team_returns[:, :, None] - team_returns[:, None, :])
     # Equal sums, added up in another order, differ in their last bits.
-    margin = np.where(ranked, 0, draw_margin + 1e-9 * np.abs(team_returns).max(axis=1, keepdims=True))
-    results: Array = np.where(np.abs(lead) <= margin[:, :, None], 0.5, lead > 0)
+    margin = np.where(ranked, 0, draw_margin + 1e-9 * np.abs(team_returns).max(axis=1)[:, None, None])
+    results: Array = np.where(np.abs(lead) <= margin, 0.5, lead > 0)
     return results
 
 

@@ -86,10 +86,13 @@ class Table:
     def refit(self) -> None:
         players = self.rated()
         before = np.array([player.elo for player in players])
-        after = fit_ratings(*self.matrix(), before, [player.name for player in players].index(self.anchor))
+        anchor = [player.name for player in players].index(self.anchor)
+        after = fit_ratings(*self.matrix(), before, anchor)
         for player, elo in zip(players, after.tolist(), strict=True):
             player.elo = elo
-        self.latest_elo += float(after[-1] - before[-1])  # It was rated mostly against the newest.
+        # The latest policy was rated mostly against the newest snapshot, and moves with it.
+        snapshots = [number for number, player in enumerate(players) if player.kind == "snapshot"]
+        self.latest_elo += float((after - before)[snapshots[-1] if snapshots else anchor])
 
     def cycles(self, most: int = 5) -> list[tuple[str, str, str]]:
         """Threes in which each clearly beats the next and the last beats the first; the clearest first."""

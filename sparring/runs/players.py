@@ -49,8 +49,9 @@ def read_policy(player: str | os.PathLike[str]) -> ModelFile:
             raise InputError(
                 f"{path} has no policy yet" if folder.holds_run() else f"{path} is not a run folder"
             )
-        best = path != Path(name).expanduser() and folder.best_file.exists()
-        path = folder.best_file if best else folder.policy_file
+        if path != Path(name).expanduser():
+            return _best(folder)
+        path = folder.policy_file
     elif path.exists() and path != Path(name).expanduser():
         raise InputError(f"{_BEST} goes after a run folder, and {path} is a file")
     return decode(read_bytes(path), path).policy_only()
@@ -59,6 +60,16 @@ def read_policy(player: str | os.PathLike[str]) -> ModelFile:
 def check_fit(name: str, policy: ModelFile, game: str, spec: GameSpec) -> None:
     if difference := policy.header.spec.difference(spec, seating=False):
         raise InputError(f"{name} was trained on other spaces than {game} has: {difference}")
+
+
+def _best(folder: RunFolder) -> ModelFile:
+    latest = read_policy(folder.policy_file)
+    if not folder.best_file.exists():
+        return latest
+    best, mark = read_policy(folder.best_file), folder.read_progress().best
+    # In a slow game evaluation falls far behind. Unless it has shown a decline, that speaks for the latest.
+    outdated = 2 * best.header.steps_trained < latest.header.steps_trained
+    return latest if outdated and not (mark and mark.declined) else best
 
 
 def _without_best(name: str) -> Path:

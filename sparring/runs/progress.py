@@ -38,6 +38,8 @@ class Mark(BaseModel):
     mean: float
     error: float
     test: str
+    # Whether the newest result was clearly below it.
+    declined: bool = False
 
 
 class Progress(BaseModel):
