@@ -38,7 +38,7 @@ def play_in_shards(lineup: Lineup, request: Mapping[str, Any], episodes: int, wo
         for shard, count in enumerate(shares, start=1):
             out = Path(stack.enter_context(tempfile.TemporaryDirectory()), "endings")
             order = {**request, "settings": to_arguments(request["settings"]), "games": count, "shard": shard}
-            command = [sys.executable, "-P", "-m", __name__, json.dumps([lineup.names, order]), out]
+            command = [sys.executable, "-P", "-m", __name__, json.dumps([lineup.names, order]), str(out)]
             others[out] = stack.enter_context(
                 subprocess.Popen(command, stdin=subprocess.PIPE, env=environment)
             )

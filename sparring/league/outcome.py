@@ -56,6 +56,8 @@ def score(spec: GameSpec, results: Array, ours: Array, theirs: Array) -> Scores:
 
 def mean_over(values: Array, chosen: Array) -> Array:
     """The mean of [G, P] values over the chosen seats, for each game that has any."""
+    if values.shape[1] == 1:  # On the path of every single-player step.
+        return np.asarray(values[chosen])
     counts = chosen.sum(axis=1)
     means: Array = np.where(chosen, values, 0).sum(axis=1)[counts > 0] / counts[counts > 0]
     return means
