@@ -372,3 +372,12 @@ def test_evaluation_workers_die_with_their_parent(launcher):
     wait_until(lambda: len(launcher.survivors()) == 2)
     command.process.kill()
     wait_until(lambda: not launcher.survivors())
+
+
+def test_a_new_snapshot_plays_before_anyone_is_drawn(tmp_path):
+    stadium = Stadium(tmp_path, league__opponents=list(HANDS), league__max_wait_s=1)
+    stadium.play(lambda match: 0, rounds=50)  # The bots would get most of the draws.
+    stadium.checkpoint()
+    stadium.play(rounds=1)
+    following = [match for match in stadium.play(rounds=2) if trains(match)]
+    assert len(following) >= 4 and all(match.away.blob for match in following)

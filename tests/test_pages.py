@@ -311,7 +311,7 @@ def test_watch_refuses_a_wrong_destination(tmp_path, name, game, cause):
 
 def test_a_video_without_its_extra_says_what_to_install(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "imageio_ffmpeg", None)
-    with pytest.raises(sparring.InputError, match=r"sparring\[video\]"):
+    with pytest.raises(sparring.InputError, match="pip install imageio-ffmpeg"):
         replay(tmp_path, "replay.mp4", game=named("never_made"))
 
 

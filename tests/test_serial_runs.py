@@ -73,7 +73,7 @@ def test_images_learn(tmp_path, dtype, precision):
 def test_a_serial_run_repeats_exactly(tmp_path):
     for name, seed in (("a", 1), ("b", 1), ("c", 2)):
         train(tmp_path / name, "Pendulum-v1", seed=seed, checkpoint__every_s=0.1)
-    a, b, c = (sparring.load(tmp_path / name).network.trunk[0].weight for name in "abc")
+    a, b, c = (sparring.load(tmp_path / name).networks[""].trunk[0].weight for name in "abc")
     assert torch.equal(a, b) and not torch.equal(a, c)
 
 
@@ -104,13 +104,13 @@ def test_a_game_that_gives_only_nan_fails_the_run(tmp_path):
 
 def test_counters_go_on_and_a_new_learning_rate_takes_effect(tmp_path):
     first = train(tmp_path)
-    before = sparring.load(tmp_path).network
+    before = sparring.load(tmp_path).networks[""]
     second = train(tmp_path, steps=8192, learner__lr=0)
     assert (first.status["version"], second.status["version"]) == (32, 64)
     for name in ("elapsed_s", "steps_generated", "steps_trained", "steps_dropped", "episodes"):
         assert (np.diff([line[name] for line in metrics(tmp_path)]) >= 0).all()
     assert_balanced(second.status)
-    assert torch.equal(sparring.load(tmp_path).network.trunk[0].weight, before.trunk[0].weight)
+    assert torch.equal(sparring.load(tmp_path).networks[""].trunk[0].weight, before.trunk[0].weight)
     events = EventAccumulator(str(tmp_path / "tensorboard")).Reload().Scalars("return_mean")
     assert (events[-1].step, events[-1].value) == (8192, pytest.approx(second.return_mean))
 
@@ -234,7 +234,7 @@ def test_a_careless_game_keeps_its_rewards_and_repeats(tmp_path, last):
     [
         (named("OldStep"), "step must return"),
         (named("OldReset"), "reset must return"),
-        (named("Trouble"), "missing a required argument: 'kind'"),
+        (named("Trouble"), "missing 1 required positional argument: 'kind'"),
         ("HalfCheetah-v3", "cannot run"),
     ],
     ids=range(4),

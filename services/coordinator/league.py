@@ -108,6 +108,10 @@ class League:
     def _next_opponent(self) -> tuple[Pairing, float] | None:
         if not (members := self._pool.members()):
             return None
+        for player in members:  # Among many, a newcomer might wait long to be drawn.
+            pairing = Pairing(Purpose.TRAINING, player.name)
+            if player.episodes + self._fixtures.pending[pairing] < self._config.league.pair_episodes:
+                return pairing, math.inf
         odds = opponent_odds(np.array([player.our_score for player in members]), self._config.league)
         return Pairing(Purpose.TRAINING, members[self._random.choice(len(members), p=odds)].name), math.inf
 

@@ -90,7 +90,7 @@ def open_lineup(
                 actors[number] = bot_actor(bot, found, env, seeds)
             else:
                 check_fit(name, file := read_policy(name), config.game, env.spec)
-                actors[number] = policy_actor(file, seeds, greedy=greedy)
+                actors[number] = policy_actor(file, seeds, "fp32" if watching else config.precision, greedy)
         yield Lineup(config, found, env, names, actors)
 
 
@@ -113,7 +113,7 @@ def _choose_game(names: Sequence[str], game: str | None, settings: Mapping[str, 
                 return merge(trained.model_dump(), given)
         return merge(probe(merge(given))[1], given)
     if player is None:
-        raise InputError(f"{names[0]} is no run folder or policy file; for a bot, name its game with --game")
+        raise InputError(f"{names[0]} is no run folder or policy file; if it is a bot, name its --game")
     trained = read_policy(player).header.config
     # A file may be a stranger's, and importing what it names would run their choice of code.
     if names_code(trained.game) and not names_run(player):

@@ -26,6 +26,7 @@ class Player:
         self._roles = self.spec.by_role()
         self._role_of = dict(zip(self.spec.seat_names, self.spec.seat_roles, strict=True))
         self._actor = policy_actor(file, np.random.SeedSequence(seed))
+        self.networks = self._actor.policies  # The torch modules, by role. A lone role is "".
         self._decoders = {leaf.name: ActionDecoder(leaf) for leaf in self.spec.actions}
 
     def act(
