@@ -150,7 +150,7 @@ class Coordinator:
             if not (policy := self._keeper.commit(blob)).header.version:
                 return
             if self.league:
-                self.league.offer(Blob.of(policy.encode()), policy.header)
+                self.league.offer(policy)
             elif (mean := self._figures.episode_means()["return_mean"]) is not None:
                 self._best.offer(policy.encode(), mean)
 

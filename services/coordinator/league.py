@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from sparring.data.model_file import Header
+from sparring.data.model_file import ModelFile
 from sparring.league.matchmaking import opponent_odds, opponent_share
 from sparring.transport.blobs import Blob, BlobStore
 from sparring.transport.core import Clock
@@ -75,9 +75,11 @@ class League:
     def wants_policy(self) -> bool:
         return self._snapshot_wanted or self._evaluation_wanted
 
-    def offer(self, policy: Blob, header: Header) -> None:
+    def offer(self, file: ModelFile) -> None:
         """Takes the policy of a checkpoint as a snapshot, or for evaluation, if either is wanted."""
-        now = self._clock()
+        if not self.wants_policy():
+            return
+        now, policy, header = self._clock(), Blob.of(file.encode()), file.header
         if self._snapshot_wanted:
             self._pool.admit(policy, header, now)
             present = {"", *self.table.players}

@@ -5,8 +5,14 @@ import numpy as np
 from sparring.acting.actors import RandomActor
 from sparring.acting.play import Endings, Play
 from sparring.arena.lineup import Lineup, check_length
+from sparring.errors import InputError
 
 MAX_EPISODES = 10_000_000
+
+
+def check_count(episodes: int) -> None:
+    if not 1 <= episodes <= MAX_EPISODES:
+        raise InputError(f"episodes must be from 1 to {MAX_EPISODES:,}")
 
 
 def play_episodes(lineup: Lineup, episodes: int) -> Endings:

@@ -1,15 +1,14 @@
 """`sparring.evaluate`: plays many episodes at once, and says how sure the result is."""
 
-import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from sparring.acting.play import HOME, Endings
-from sparring.arena.episodes import MAX_EPISODES
+from sparring.arena.episodes import check_count
 from sparring.arena.intervals import mean_interval, share_interval
-from sparring.arena.lineup import Lineup, PlayerName, open_lineup
+from sparring.arena.lineup import Lineup, PlayerName, open_lineup, player_names
 from sparring.arena.shards import play_in_shards
 from sparring.data.layout import Array
 from sparring.envs.presets import usable_cores
@@ -33,13 +32,11 @@ def evaluate(
     workers: int | None = None,
 ) -> dict[str, Any]:
     """Plays `player`, alone or against others, and returns what `sparring eval --json` prints."""
-    if not 1 <= episodes <= MAX_EPISODES:
-        raise InputError(f"episodes must be from 1 to {MAX_EPISODES:,}")
+    check_count(episodes)
     if workers is not None and not 1 <= workers <= MAX_WORKERS:
         raise InputError(f"workers must be from 1 to {MAX_WORKERS:,}")
     request: dict[str, Any] = {"game": game, "settings": settings or {}, "seed": seed, "greedy": greedy}
-    against = [against] if isinstance(against, str | os.PathLike) else against
-    workers = workers or _usual_workers([player, *against], episodes)
+    workers = workers or _usual_workers(player_names(player, against), episodes)
     with open_lineup(player, against, games=-(-episodes // workers), **request) as lineup:
         played = play_in_shards(lineup, request, episodes, workers)
     if not np.isfinite(played.returns).all():
@@ -62,8 +59,8 @@ def evaluate(
     return result | _describe_results(lineup, played) if len(lineup.names) > 1 else result
 
 
-def _usual_workers(players: Sequence[PlayerName], episodes: int) -> int:
-    slow = any(os.fspath(player).endswith(".py") for player in players)
+def _usual_workers(names: Sequence[str], episodes: int) -> int:
+    slow = any(name.endswith(".py") for name in names)
     return max(1, min(usable_cores(), episodes // _EPISODES_FOR_A_WORKER)) if slow else 1
 
 

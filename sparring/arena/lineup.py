@@ -69,8 +69,7 @@ def open_lineup(
     end_game_import()
     if seed < 0:
         raise InputError("the seed must be at least 0")
-    opponents = [against] if isinstance(against, str | os.PathLike) else against
-    names = [os.fspath(name) for name in (player, *opponents)]
+    names = player_names(player, against)
     config = _choose_game(names, game, settings or {})
     found = find_game(config)
     bots = [find_bot(name, found) for name in names]
@@ -80,7 +79,7 @@ def open_lineup(
         if not env.spec.has_images or env.games < _GAMES_FOR_THREADS:
             stack.callback(torch.set_num_threads, torch.get_num_threads())
             torch.set_num_threads(1)
-        if opponents and env.spec.team_count == 1:
+        if len(names) > 1 and env.spec.team_count == 1:
             why = "one seat" if env.spec.seats == 1 else "one team (see seats.teams)"
             raise InputError(f"{config.game} has {why}, so there is nobody to play against")
         env.reset(env_seeds)
@@ -92,6 +91,11 @@ def open_lineup(
                 check_fit(name, file := read_policy(name), config.game, env.spec)
                 actors[number] = policy_actor(file, seeds, "fp32" if watching else config.precision, greedy)
         yield Lineup(config, found, env, names, actors)
+
+
+def player_names(player: PlayerName, against: PlayerName | Sequence[PlayerName]) -> list[str]:
+    opponents = [against] if isinstance(against, str | os.PathLike) else against
+    return [os.fspath(name) for name in (player, *opponents)]
 
 
 def check_length(steps: int) -> None:

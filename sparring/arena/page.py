@@ -4,14 +4,13 @@ import html
 import json
 import os
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from string import Template
 from typing import Any
 
 from sparring.errors import InputError
-from sparring.runs.files import write_atomically
+from sparring.runs.files import write_atomically, writing
 
 PAGE = ".html"
 _SHARED = Path(__file__)
@@ -26,7 +25,7 @@ def check_destination(out: str | os.PathLike[str], suffixes: Sequence[str]) -> P
     path = user_path(out)
     if path.suffix.lower() not in suffixes:
         raise InputError(f"cannot write {path}: the name must end in {' or '.join(suffixes)}")
-    with _writing(path):
+    with writing(path):
         if path.is_dir():
             raise InputError(f"cannot write {path}: it is a folder")
         if not path.parent.is_dir():
@@ -37,7 +36,7 @@ def check_destination(out: str | os.PathLike[str], suffixes: Sequence[str]) -> P
 
 
 def save(path: Path, data: bytes) -> None:
-    with _writing(path):
+    with writing(path):
         write_atomically(path, data)
 
 
@@ -80,11 +79,3 @@ def _plain(value: Any) -> Any:
 def _without_tags(source: str) -> str:
     """HTML looks for these even inside a script's strings and comments."""
     return re.sub(r"<(?=/?script[\s/>]|!--)", r"\\u003c", source, flags=re.IGNORECASE)
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None

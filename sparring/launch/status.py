@@ -55,8 +55,7 @@ def _of_folder(path: Path) -> Status:
             return _ask(*live)
     progress = folder.read_progress()
     summary = describe_run(folder.read_config(), progress, last_line(folder.metrics_file))
-    if not progress.state.ended and not folder.is_locked():
-        summary["state"] = "interrupted"
+    summary["state"] = folder.state_of(progress)
     return summary | {"notices": ["the coordinator does not answer"] if live else [], "members": []}
 
 

@@ -132,6 +132,10 @@ class RunFolder:
                 return True
         return False
 
+    def state_of(self, progress: Progress) -> str:
+        """As users see it: a coordinator that was killed could not record that."""
+        return progress.state.value if progress.state.ended or self.is_locked() else "interrupted"
+
     def live_address(self) -> tuple[str, str] | None:
         """The coordinator's address and token. A killed one leaves the file behind, but not the lock."""
         if not (self.is_locked() and self._live_file.exists()):

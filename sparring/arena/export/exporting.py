@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from sparring.acting.players import policy_actor
-from sparring.arena.episodes import MAX_EPISODES
+from sparring.arena.episodes import check_count
 from sparring.arena.export.kaggle_file import ARCHIVE_SUFFIX, MAIN, agent_source, is_export, packed_for
 from sparring.arena.export.network import describe_network
 from sparring.arena.export.verify import verify
 from sparring.arena.lineup import PlayerName, open_lineup
 from sparring.errors import InputError
-from sparring.runs.files import write_atomically
+from sparring.runs.files import write_atomically, writing
 from sparring.runs.players import names_policy, read_policy
 
 
@@ -35,8 +35,7 @@ def export(
     """
     if format != "kaggle":
         raise InputError(f"there is no {format} export; the only format is kaggle")
-    if not 1 <= episodes <= MAX_EPISODES:
-        raise InputError(f"episodes must be from 1 to {MAX_EPISODES:,}")
+    check_count(episodes)
     _check_destination(path := Path(out).expanduser().absolute())
     if not names_policy(os.fspath(player)):
         raise InputError(f"{player} is no run folder or policy file, and only a policy can be exported")
@@ -52,26 +51,19 @@ def export(
         network = describe_network(policy, file.header.config.net)
         source = agent_source(file.header, network, kaggle, lineup.config.game_args)
         checked = verify(source, actor, lineup, episodes)
-    _write(path, data := packed_for(path, source))
+    data = packed_for(path, source)
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, data)
     return {"file": str(path), "bytes": len(data), "version": file.header.version, **checked}
 
 
 def _check_destination(path: Path) -> None:
     if not path.name.endswith((".py", ARCHIVE_SUFFIX)):
         raise InputError(f"Kaggle takes a .py file or a {ARCHIVE_SUFFIX} with a {MAIN}, not {path.name}")
-    try:
+    with writing(path):
         if path.exists() and not is_export(path):
             raise InputError(f"{path} exists and is no earlier export; remove it, or choose another name")
         folder = next(parent for parent in path.parents if parent.exists())
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
     if not folder.is_dir() or not os.access(folder, os.W_OK):
         raise InputError(f"cannot write {path}: {folder} is no folder that can be written to")
-
-
-def _write(path: Path, data: bytes) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(path, data)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None

@@ -72,7 +72,7 @@ def _describe(name: str, folder: RunFolder, history: History) -> dict[str, Any]:
     return {
         "name": name,
         "game": config.game,
-        "state": progress.state.value if progress.state.ended or folder.is_locked() else "interrupted",
+        "state": folder.state_of(progress),
         "failure": progress.failure,
         "figures": {key: last[key] for key in _FIGURES if is_finite(last.get(key))},
         "verdict": judge(history, table, has_rivals=progress.spec.team_count > 1),
