@@ -10,6 +10,8 @@ from pydantic import BaseModel, ConfigDict
 MIN_IMAGE_SIDE = 36
 MAX_IMAGE_CHANNELS = 64
 
+Keys = tuple[str | int, ...]  # Dict keys and Tuple positions.
+
 
 class Leaf(BaseModel):
     """One array of a possibly nested observation or action."""
@@ -18,7 +20,7 @@ class Leaf(BaseModel):
 
     root: Literal["observation", "action"]
     role: str = ""  # Empty in a game that has only one.
-    path: tuple[str | int, ...] = ()  # Dict keys and Tuple positions.
+    path: Keys = ()
     shape: tuple[int, ...]
     dtype: str
     # Discrete leaves: for each element, how many values it has and the first of them.
@@ -29,6 +31,15 @@ class Leaf(BaseModel):
     high: tuple[float, ...] = ()
     # Discrete actions: whether the env says which values are legal.
     masked: bool = False
+    # An observation of shape (slots, features). A slot whose first feature is 0 is empty.
+    units: bool = False
+    # A Discrete action that picks a slot of these unit lists, counted through them in this order.
+    points_at: tuple[Keys, ...] = ()
+    # An action that is a label of a Discrete button: the button's path, and for each of its values whether
+    # this label then counts.
+    button: Keys | None = None
+    used: tuple[bool, ...] = ()
+    mask_by_button: bool = False  # The env gives a mask for each of those values.
 
     @cached_property
     def name(self) -> str:
@@ -51,6 +62,11 @@ class Leaf(BaseModel):
     @property
     def mask_shape(self) -> tuple[int, int]:
         return self.elements, max(self.sizes)
+
+    @property
+    def offered_mask_shape(self) -> tuple[int, ...]:
+        """Of the env's mask, before the button is known."""
+        return (len(self.used), *self.mask_shape) if self.mask_by_button else self.mask_shape
 
     @property
     def height_axis(self) -> int | None:
@@ -111,6 +127,13 @@ class GameSpec(BaseModel):
             )
             for role in dict.fromkeys(self.seat_roles)
         }
+
+    def button_of(self, label: Leaf) -> Leaf:
+        return next(leaf for leaf in self.actions if (leaf.role, leaf.path) == (label.role, label.button))
+
+    def lists_of(self, pointer: Leaf) -> list[Leaf]:
+        own = {leaf.path: leaf for leaf in self.observations if leaf.role == pointer.role}
+        return [own[path] for path in pointer.points_at]
 
     @property
     def heads(self) -> int:

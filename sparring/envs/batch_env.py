@@ -18,7 +18,9 @@ class BatchEnv(ABC):
 
     Attributes:
         observations: by leaf name, what each acting seat sees now.
-        masks: by name of each masked action leaf, [N, P, elements, values] true where legal.
+        masks: by name of each masked action leaf, [N, P, elements, values] true where legal. With
+            `mask_by_button` it is [N, P, buttons, elements, values], and may be empty for a button that is
+            illegal or does not use the leaf.
         acting: whether the seat decides now. The actions of other seats are ignored.
         rewards: [N, P, reward terms] earned in the last step, also by seats that did not act in it.
         terminated, truncated: whether the seat's part ended in the last step.
@@ -37,7 +39,7 @@ class BatchEnv(ABC):
         }
         self.final_observations = {name: np.zeros_like(array) for name, array in self.observations.items()}
         self.masks = {
-            leaf.name: np.ones(seats + leaf.mask_shape, bool) for leaf in spec.actions if leaf.masked
+            leaf.name: np.ones(seats + leaf.offered_mask_shape, bool) for leaf in spec.actions if leaf.masked
         }
         self.acting = np.ones(seats, bool)
         self.rewards = np.zeros((*seats, len(spec.reward_terms)))

@@ -21,8 +21,10 @@ def find_mask(observation: Any, info: Any = None) -> Any:
 
 
 def check_masks(masks: Mapping[str, Array]) -> None:
-    """Of acting seats: [S, elements, values]."""
+    """Of acting seats: [S, elements, values]. One that depends on the button must wait until that is known."""
     for name, mask in masks.items():
+        if mask.ndim > 3:
+            continue
         # A product, since `any` is slow along a short axis.
         if not (mask.reshape(-1, mask.shape[2]) @ np.ones(mask.shape[2], bool)).all():
             raise InputError(f"the mask of {name} leaves an acting seat no legal action")
