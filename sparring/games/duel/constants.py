@@ -54,8 +54,8 @@ KINDS = np.array(
         (0, 0, 0, 0, 0, 0, 10),  # The rest is in the hero's own table.
         (200, 14, 8, 1.3, 6.0, 0.4, 7),
         (130, 20, 8, 4.0, 6.0, 0.4, 7),
-        (1700, 90, 8, 6.5, 6.5, 0, 8),
-        (1500, 60, 8, 6.0, 6.0, 0, 8),
+        (1200, 80, 8, 6.5, 6.5, 0, 8),
+        (1000, 50, 8, 6.0, 6.0, 0, 8),
     ],
     KIND,
 )
@@ -69,8 +69,8 @@ WAVE_EVERY = 100
 # Each minion's kind, and where it appears from WAVE_X.
 WAVE = ((MELEE_KIND, 0.0, -1.0), (MELEE_KIND, 0.0, 1.0), (RANGED_KIND, -1.5, 0.0))
 SPAWN_JITTER, START_JITTER = 0.4, 1.5
-MINION_GROWTH = 1 / 1200  # Of health and damage, for each step on the clock when it appears.
-RESPAWN_STEPS, RESPAWN_GROWTH = 50, 1 / 12
+MINION_GROWTH = 1 / 900  # Of health and damage, for each step on the clock when it appears.
+RESPAWN_STEPS, RESPAWN_GROWTH = 50, 1 / 10
 
 # Shares of the pool in each step.
 HP_REGENERATION, MANA_REGENERATION, FOUNTAIN_REGENERATION = 0.0005, 0.002, 0.04

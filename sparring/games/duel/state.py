@@ -12,6 +12,9 @@ from sparring.games.duel.heroes import STATUSES
 
 Record = Any  # One element of a structured array. Compiled code reads its fields as attributes.
 
+# Places in `earned`.
+WIN, HP, BUILDINGS, GOLD, EXPERIENCE, MANA, DEATH, KILL, LAST_HIT = range(len(REWARD_TERMS))
+
 UNIT = np.dtype(
     [
         ("x", "f8"),
@@ -36,6 +39,7 @@ UNIT = np.dtype(
         ("statuses", "i2", len(STATUSES)),
         ("inflicted", "i2", len(STATUSES)),  # Statuses that take hold when this step ends.
         ("seen", "?"),  # By the enemy. Standing buildings always are.
+        ("sheltered", "?"),  # A hero at rest in its fountain: nothing can target or hurt it.
         # Of the last step.
         ("attacked", "?"),
         ("hit_by_hero", "?"),

@@ -4,10 +4,9 @@ import numpy as np
 
 from sparring.data.layout import Array
 from sparring.data.turn import Decision, Turn
-from sparring.games.geese.compiled import kernel, part
+from sparring.games.compiling import draw, kernel, part
 from sparring.games.geese.env import Geese
 from sparring.games.geese.features import ACTION_LEAF, CELLS, COLUMNS, DEPTH, FOOD, GEESE, NEIGHBOURS, Record
-from sparring.games.geese.rules import draw
 
 # What each fact adds to a move's worth, for `careful` (tuned by random search) and for `rammer`.
 _WEIGHTS = {

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sparring.data.layout import Array
-from sparring.games.geese.compiled import kernel, part
+from sparring.games.compiling import draw, kernel, part
 from sparring.games.geese.features import CELLS, FOOD, GEESE, HUNGER_EVERY, LAST_STEP, NEIGHBOURS, Record
 
 # What a game keeps beside its position, and what its last step came to.
@@ -18,16 +18,6 @@ LEDGER = np.dtype(
     ],
     align=True,
 )
-
-
-@part
-def draw(stream: Array, choices: int) -> int:
-    """One of `range(choices)`, from a [1] SplitMix64 state (Steele et al. 2014)."""
-    stream[0] += np.uint64(0x9E3779B97F4A7C15)
-    bits = stream[0]
-    bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return int(np.int64(bits >> np.uint64(32)) * choices >> 32)
 
 
 @part
