@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 
-from sparring.acting.actors import RandomActor
+from sparring.acting.actors import PolicyActor, RandomActor
 from sparring.acting.play import HOME, Play
 from sparring.acting.recorder import Recorder
 from sparring.config.layers import merge
@@ -32,7 +32,8 @@ def record(env, ticks, length=8, actor=None, seed=0):
     """The complete unrolls' rows, and the recorder."""
     seeds = np.random.SeedSequence(seed)
     env.reset(seeds)
-    recorder = Recorder(env.spec, env.games * env.spec.seats, length)
+    state_width = actor.states.shape[1] if isinstance(actor, PolicyActor) else 0
+    recorder = Recorder(env.spec, env.games * env.spec.seats, length, state_width)
     play = Play(env, {HOME: actor or RandomActor(env.spec, seeds)}, recorder)
     for _ in range(ticks):
         play.step()
@@ -44,9 +45,26 @@ def unrolls(spec, rows):
     return np.split(columns, np.flatnonzero(columns["kind"] != STEP)[:-1] + 1)
 
 
-def batch_of(spec, rows, steps=None):
-    layout = Layout(spec)
+def batch_of(spec, rows, steps=None, state_width=0):
+    layout = Layout(spec, state_width)
     return gather(layout, [(rows, np.flatnonzero(layout.columns(rows)["kind"] == STEP)[:steps])])
+
+
+def shared(policy, observations):
+    """The features of a policy with no core."""
+    return policy(observations)[0].shared
+
+
+def ratios(trainer, batch, temperature=1):
+    """Of a RoleTrainer's weights over those that played, wherever a head had a choice."""
+    policy, steps = trainer.policy, trainer.to_device(batch)
+    features, _ = policy.unroll(
+        steps.observations, steps.following, steps.ends, steps.terminated, steps.states
+    )
+    odds = policy.heads(features, temperature)
+    log_probs, _ = policy.heads.judge(odds, steps.masks, steps.actions, steps.used)
+    assert steps.log_probs.std() > 1e-4
+    return (log_probs - steps.log_probs).exp()[steps.log_probs != 0]
 
 
 def scramble(module, seed=0, size=0.3):

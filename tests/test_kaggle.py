@@ -19,7 +19,7 @@ from kaggle_environments.envs.hungry_geese import hungry_geese as official
 from typer.testing import CliRunner
 
 from sparring import evaluate
-from sparring.acting.actors import RandomActor, as_tensors
+from sparring.acting.actors import PolicyActor, RandomActor, as_tensors
 from sparring.acting.kaggle_agent import KaggleAgent
 from sparring.acting.play import HOME, Play
 from sparring.acting.players import policy_actor
@@ -30,13 +30,14 @@ from sparring.arena.export.numpy_policy import NumpyPolicy
 from sparring.cli.export import command
 from sparring.config.schema import Net
 from sparring.data.model_file import Header, ModelFile
+from sparring.data.turn import Turn
 from sparring.envs.spaces import describe
 from sparring.errors import InputError, RunError
 from sparring.games.geese import game as geese
 from sparring.games.geese.features import ACTION_LEAF, DIRECTIONS
 from sparring.nets.policy import Policy
 from sparring.runs.players import read_policy
-from tests.playing import config_of, scramble
+from tests.playing import config_of, scramble, shared
 
 SEEDS = np.random.SeedSequence(0)
 NETS = {
@@ -140,7 +141,7 @@ def test_in_the_official_engine_the_export_makes_the_policys_moves(exported, mon
 
 def assert_logits_agree(policy, numpy_policy, observations):
     with torch.no_grad():
-        features = policy(as_tensors(observations))
+        features = shared(policy, as_tensors(observations))
         for leaf, head in zip(policy.spec.actions, policy.heads, strict=True):
             for index, expected in enumerate((features @ head.weight.T + head.bias).numpy()):
                 found = numpy_policy.logits({name: seen[index, None] for name, seen in observations.items()})
@@ -162,10 +163,11 @@ def test_numpy_computes_one_hots_wide_values_and_several_heads():
     policy.observe(as_tensors(observations))
     numpy_policy = NumpyPolicy(describe_network(policy, Net()))
     assert_logits_agree(policy, numpy_policy, observations)
+    actor = PolicyActor({"": policy}, np.random.SeedSequence(0), greedy=True)
     for index in range(50):
         one = {name: array[index, None] for name, array in observations.items()}
         masks = {"action": (random.random((1, 2, 5)) < 0.5) | (np.arange(5) == 1)} if index % 2 else {}
-        expected, _ = policy.choose(policy(as_tensors(one)), as_tensors(masks), None)
+        expected = actor.decide(Turn("", np.zeros(1, int), np.zeros(1, bool), one, masks)).actions
         assert numpy_policy.choose(one, masks)["action"].tolist() == expected["action"].tolist()
 
 

@@ -4,10 +4,11 @@ import torch
 from gymnasium import spaces
 from torch import distributions
 
+from sparring.config.schema import Net
 from sparring.envs.spaces import describe
 from sparring.errors import InputError
+from sparring.nets.action_heads import ActionHeads, Features
 from sparring.nets.encoders import make_encoder
-from sparring.nets.heads import make_head
 from sparring.nets.normalizer import Normalizer
 from sparring.nets.tanh import Tanh
 from sparring.nets.value import ValueHead
@@ -20,17 +21,31 @@ def generator():
     return torch.Generator().manual_seed(0)
 
 
-def head_for(space):
-    return scramble(make_head(4, describe(ANY, space).actions[0]))
+class Head:
+    """The heads of a game with one action leaf, on four features."""
+
+    def __init__(self, space, temperature=1):
+        self.heads, self.temperature = scramble(ActionHeads(4, describe(ANY, space), Net())), temperature
+        self.weight, self.bias = self.heads[0].weight, self.heads[0].bias
+
+    def choose(self, features, mask, generator):
+        return self.heads[0].choose(self.odds(features)["action"], mask, generator)
+
+    def judge(self, features, mask, actions):
+        return self.heads.judge(self.odds(features), {"action": mask}, {"action": actions.T}, {})
+
+    def odds(self, features):
+        return self.heads(Features(features, {}), self.temperature)
 
 
 def encoder_for(space):
     return make_encoder(describe(space, spaces.Discrete(2)).observations[0])
 
 
-def test_categorical_heads_match_torch_distributions(generator):
-    head, features = head_for(spaces.MultiDiscrete([2, 5])), torch.randn(1, 4, generator=generator)
-    logits = (head.weight @ features[0] + head.bias).view(2, 5)
+@pytest.mark.parametrize("temperature", [1, 0.5, 3])
+def test_categorical_heads_match_torch_distributions(generator, temperature):
+    head, features = Head(spaces.MultiDiscrete([2, 5]), temperature), torch.randn(1, 4, generator=generator)
+    logits = (head.weight @ features[0] + head.bias).view(2, 5) / temperature
     oracles = [distributions.Categorical(logits=logits[0, :2]), distributions.Categorical(logits=logits[1])]
     many = features.expand(50_000, 4)
     actions, log_probs = head.choose(many, None, generator)
@@ -43,9 +58,12 @@ def test_categorical_heads_match_torch_distributions(generator):
     assert head.choose(features, None, None)[0][:, 0].tolist() == [oracle.mode for oracle in oracles]
 
 
-def test_gaussian_head_matches_torch_distributions(generator):
-    head, features = head_for(spaces.Box(-1, 1, (3,))), torch.randn(5000, 4, generator=generator)
-    oracle = distributions.Normal(features @ head.weight.T + head.bias, head.log_deviation.exp().T)
+@pytest.mark.parametrize("temperature", [1, 0.5, 3])
+def test_gaussian_head_matches_torch_distributions(generator, temperature):
+    head, features = Head(spaces.Box(-1, 1, (3,)), temperature), torch.randn(5000, 4, generator=generator)
+    oracle = distributions.Normal(
+        features @ head.weight.T + head.bias, head.heads[0].log_deviation.exp().T * temperature**0.5
+    )
     actions, log_probs = head.choose(features, None, generator)
     judged, entropy = head.judge(features, None, actions)
     torch.testing.assert_close(log_probs[0], oracle.log_prob(actions.T).sum(1))
@@ -55,7 +73,7 @@ def test_gaussian_head_matches_torch_distributions(generator):
 
 
 def test_one_legal_action_among_1400(generator):
-    head, features = head_for(spaces.Discrete(1400)), torch.randn(8, 4, generator=generator)
+    head, features = Head(spaces.Discrete(1400)), torch.randn(8, 4, generator=generator)
     mask = (torch.arange(1400) == 777).expand(8, 1, 1400)
     actions, _ = head.choose(features, mask, generator)
     log_probs, entropy = head.judge(features, mask, actions)
@@ -69,7 +87,7 @@ def test_no_illegal_action_in_a_million_draws(generator, dtype):
     features = (30 * torch.randn(1_000_000, 4, generator=generator)).to(dtype).float()
     mask = torch.tensor([False, True, False, True, False]).expand(len(features), 1, 5)
     with torch.no_grad():
-        actions, _ = head_for(spaces.Discrete(5)).choose(features, mask, generator)
+        actions, _ = Head(spaces.Discrete(5)).choose(features, mask, generator)
     assert actions.unique().tolist() == [1, 3]
 
 

@@ -181,7 +181,7 @@ def test_a_replay_shows_the_policys_value_and_probabilities(tmp_path, visit, act
     player = sparring.load(file)
     for count in range(3):
         observation = np.float32([count])
-        odds = player._actor.explain(player._turn(observation, None, None))[1]["action"][0, 0]
+        odds = player._actor.explain(player._turn(observation, None, None)).probabilities["action"][0, 0]
         shown = np.arange(3) if actions == 3 else np.argsort(-odds)[:5]
         assert texts(page, ".option .name") == [str(10 + value) for value in shown]
         shares = [float(text.removesuffix("%")) / 100 for text in texts(page, ".option .share")]

@@ -10,7 +10,7 @@ from sparring.data.layout import STEP, Layout
 from sparring.data.model_file import decode
 from sparring.envs.find import make_env
 from sparring.training.trainer import Trainer
-from tests.playing import batch_of, config_of, record, scramble
+from tests.playing import batch_of, config_of, ratios, record, scramble
 from tests.running import assert_balanced
 from tests.seat_games import Together
 
@@ -56,10 +56,8 @@ def test_each_role_has_its_own_rows_and_a_ratio_of_one():
     assert layout.row_bytes == max(Layout(part).row_bytes for part in env.spec.by_role().values())
     for number, part in enumerate(trainer.roles.values()):
         own = batch_of(env.spec, rows).of_role(number)
-        steps = part.to_device(own)
-        log_probs, _ = part.policy.judge(part.policy(steps.observations), steps.masks, steps.actions)
         assert len(own.steps) == 36 and len(own.following) == own.ends.sum()
-        assert ((log_probs - steps.log_probs).exp() - 1).abs().max() < 1e-5
+        assert (ratios(part, own) - 1).abs().max() < 1e-5
 
 
 def test_one_roles_rewards_never_reach_anothers_weights_and_all_resume():

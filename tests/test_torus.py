@@ -4,12 +4,12 @@ from gymnasium import spaces
 from torch import nn
 
 from sparring.config.schema import Net
-from sparring.data.boards import check_boards
+from sparring.data.fit import check_settings
 from sparring.envs.spaces import describe
 from sparring.errors import InputError
 from sparring.nets.policy import Policy
 from sparring.nets.torus import TorusConvolution
-from tests.playing import scramble
+from tests.playing import config_of, scramble, shared
 
 BOARD = describe(spaces.Box(0, 255, (7, 11, 3), "uint8"), spaces.Discrete(4))
 
@@ -47,7 +47,7 @@ def test_the_convolution_and_its_gradients_match_torchs_circular_padding(size):
 def test_shifting_the_board_keeps_the_mean_and_shifts_the_sketch():
     policy, seen = new_policy(8, 8), boards()
     shifted = {"observation": seen["observation"].roll((3, 5), (1, 2))}
-    (centre, mean, sketch), moved = (policy(each).split([8, 8, 154], 1) for each in (seen, shifted))
+    (centre, mean, sketch), moved = (shared(policy, each).split([8, 8, 154], 1) for each in (seen, shifted))
     assert not torch.allclose(moved[0], centre, atol=0.1)
     torch.testing.assert_close(moved[1], mean)
     torch.testing.assert_close(moved[2].view(-1, 7, 11, 2), sketch.view(-1, 7, 11, 2).roll((3, 5), (1, 2)))
@@ -55,25 +55,25 @@ def test_shifting_the_board_keeps_the_mean_and_shifts_the_sketch():
 
 @pytest.mark.parametrize("filters", [[16], [16, 32, 32], [16] * 40])
 def test_a_new_stack_of_any_depth_gives_features_of_about_unit_size(filters):
-    assert 0.3 < new_policy(*filters)(boards()).square().mean().sqrt() < 4
+    assert 0.3 < shared(new_policy(*filters), boards()).square().mean().sqrt() < 4
 
 
 def test_bf16_agrees_with_fp32_in_training_and_in_play():
     policy = new_policy(16, 16, 16)
-    exact = policy(boards()).detach()
+    exact = shared(policy, boards()).detach()
     policy.dtype = torch.bfloat16
-    trained = policy(boards())
+    trained = shared(policy, boards())
     trained.square().mean().backward()
     assert all(parameter.grad.abs().sum() > 0 for parameter in policy.encoders.parameters())
     policy.freeze_in(torch.bfloat16)
     with torch.inference_mode():
-        for features in (trained, policy(boards())):
+        for features in (trained, shared(policy, boards())):
             assert 0 < (features - exact).norm() < 0.02 * exact.norm()
 
 
 def test_a_game_without_a_board_is_refused():
     flat = describe(spaces.Box(0, 1, (60, 6)), spaces.Discrete(4))
-    check_boards(Net(), flat)
-    check_boards(Net(torus=[8]), BOARD)
+    check_settings(config_of(), flat)
+    check_settings(config_of(net__torus=[8]), BOARD)
     with pytest.raises(InputError, match=r"net.torus needs .* observation is \(60, 6\)"):
-        check_boards(Net(torus=[8]), flat)
+        check_settings(config_of(net__torus=[8]), flat)

@@ -10,7 +10,7 @@ from sparring.training.adam import Adam
 from sparring.training.objective import ppo_loss
 from sparring.training.trainer import Trainer
 from tests.games import named
-from tests.playing import batch_of, config_of, record, scramble
+from tests.playing import batch_of, config_of, ratios, record, scramble, shared
 
 
 def played(config, games=4, ticks=20):
@@ -39,7 +39,7 @@ def test_values_survive_wherever_the_unroll_is_cut(lam, length):
         trainer.update(batch, 3)
         values.append(
             trainer.roles[""].policy.value.mean(
-                trainer.roles[""].policy({"observation": torch.arange(3.0)[:, None]})
+                shared(trainer.roles[""].policy, {"observation": torch.arange(3.0)[:, None]})
             )
         )
     # Averaged, since Adam keeps jittering around the answer.
@@ -99,12 +99,7 @@ def test_the_ratio_is_one_under_the_weights_that_played(game):
     trainer = Trainer(config, env.spec)
     scramble(trainer.roles[""].policy, size=0.05)
     rows, _ = record(env, 60, actor=PolicyActor({"": trainer.roles[""].policy}, np.random.SeedSequence(0)))
-    steps = trainer.roles[""].to_device(batch_of(env.spec, rows))
-    log_probs, _ = trainer.roles[""].policy.judge(
-        trainer.roles[""].policy(steps.observations), steps.masks, steps.actions
-    )
-    assert steps.log_probs.std() > 1e-4
-    assert ((log_probs - steps.log_probs).exp() - 1).abs().max() < 1e-5
+    assert (ratios(trainer.roles[""], batch_of(env.spec, rows)) - 1).abs().max() < 1e-5
 
 
 def test_reward_clip_applies_to_training():

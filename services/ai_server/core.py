@@ -17,7 +17,7 @@ from sparring.league.outcome import mean_over
 from sparring.nets.roles import load_policies, make_policies
 from sparring.transport.blobs import Blob, BlobStore
 from sparring.transport.core import PATIENCE_S, Clock
-from sparring.transport.meter import Meter
+from sparring.transport.meter import Meter, term_counters
 from sparring.transport.outbox import Piece
 from sparring.transport.sender import SendingCore
 from sparring.transport.wire.coordinator_pb2 import Assignment, Job, Peer, Report
@@ -49,10 +49,11 @@ class AiServer(SendingCore):
             raise InputError(f"{self.config.game} is not the game that this run trains: {difference}")
         self._env.reset(env_seeds)
         self._policies = make_policies(self.spec, self.config, self.config.precision)
-        self.bench = Bench(
-            self.config, self._env, PolicyActor(self._policies, actor_seeds), store, bench_seeds
+        latest = PolicyActor(self._policies, actor_seeds, temperature=self.config.rollout.temperature)
+        self.bench = Bench(self.config, self._env, latest, store, bench_seeds)
+        self._recorder = Recorder(
+            self.spec, job.envs * self.spec.seats, self.config.rollout.length, self.config.net.state_width
         )
-        self._recorder = Recorder(self.spec, job.envs * self.spec.seats, self.config.rollout.length)
         self._play = Play(self._env, self.bench.actors, self._recorder)
         self._matches = Matches(self.spec, self.config.league, self._play, self.bench, match_seeds)
 
@@ -123,6 +124,10 @@ class AiServer(SendingCore):
             self.meter.add(
                 episodes=len(returns), return_sum=float(returns.sum()), episode_steps=float(lengths.sum())
             )
+            if len(self.spec.reward_terms) > 1:
+                for number, term in enumerate(np.moveaxis(endings.terms, 2, 0)):
+                    amounts = (float(mean_over(each, ours).sum()) for each in (term, np.abs(term)))
+                    self.meter.add(**dict(zip(term_counters(number), amounts, strict=True)))
 
     def _queue(self, complete: Rows) -> None:
         for rows in self.layout.split(complete, self.flow.parcel_rows):

@@ -56,11 +56,13 @@ class Coordinator:
         self.config, self.progress = config, progress = run.config, run.progress
         self._folder, self._alone, self._clock = run.folder, alone, clock
         self._began_at = self._stepped_at = self._line_at = self._stop_at = clock()
-        self._roster = Roster(config, plan_flow(config, Layout(progress.spec)), progress.spec.seats)
+        self._roster = Roster(
+            config, plan_flow(config, Layout(progress.spec, config.net.state_width)), progress.spec.seats
+        )
         self._jobs = Jobs(config, progress, self._roster)
         self._ledger = Ledger(progress)
         self._keeper = CheckpointKeeper(run, store, self._began_at)
-        self._figures = Figures(progress, self._ledger)
+        self._figures = Figures(progress, self._ledger, config.reward)
         self._alarm = DropAlarm(self._ledger)
         self._best = Best(config, progress, run.folder)
         with run.folder.writing():

@@ -4,9 +4,10 @@ from collections import deque
 from collections.abc import Mapping
 from typing import Any
 
+from sparring.config.schema import Reward
 from sparring.runs.progress import Progress
 from sparring.transport.core import Role
-from sparring.transport.meter import SUM_SUFFIX
+from sparring.transport.meter import SUM_SUFFIX, term_counters
 
 from .ledger import Ledger
 
@@ -17,8 +18,9 @@ _IDLE_SHARE = 0.5
 
 
 class Figures:
-    def __init__(self, progress: Progress, ledger: Ledger) -> None:
-        self._progress, self._ledger = progress, ledger
+    def __init__(self, progress: Progress, ledger: Ledger, reward: Reward) -> None:
+        self._progress, self._ledger, self._reward = progress, ledger, reward
+        self._recent_growth: deque[Mapping[str, float]] = deque()
         self._window: deque[dict[str, float]] = deque()
         self._rates: dict[str, Any] = {
             "steps_per_s": 0.0,
@@ -33,6 +35,9 @@ class Figures:
             recent.append((growth["episodes"], growth["return_sum"], growth["episode_steps"]))
             while sum(episodes for episodes, _, _ in recent[1:]) >= RECENT_EPISODES:
                 del recent[0]
+            self._recent_growth.append(growth)
+            while len(self._recent_growth) > len(recent):
+                self._recent_growth.popleft()
 
     def episode_means(self) -> dict[str, float | None]:
         recent = self._progress.recent_episodes
@@ -53,8 +58,23 @@ class Figures:
             "dropped_by_reason": self._ledger.dropped(),
             "episodes": int(self._ledger.total(Role.AI_SERVER, "episodes")),
             **self.episode_means(),
+            **self._reward_terms(),
             **self._rates,
         }
+
+    def _reward_terms(self) -> dict[str, Any]:
+        """Over the same episodes as `return_mean`. Between equals a zero-sum term has mean 0, but a size."""
+        terms, recent = self._progress.spec.reward_terms, self._recent_growth
+        if len(terms) == 1 or not recent:
+            return {}
+        episodes = sum(growth["episodes"] for growth in recent)
+        figures = {}
+        for number, weight in enumerate(self._reward.weights_at(terms, self._progress.steps_trained)):
+            mean, size = (
+                sum(each.get(name, 0) for each in recent) / episodes for name in term_counters(number)
+            )
+            figures[terms[number]] = {"mean": mean, "size": size, "weight": weight}
+        return {"reward_terms": figures}
 
     def _update_rates(self, servers: int) -> None:
         now = {

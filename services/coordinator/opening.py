@@ -7,7 +7,7 @@ from typing import Any
 
 from sparring.config.layers import changes, merge, resume
 from sparring.config.schema import Config
-from sparring.data.boards import check_boards
+from sparring.data.fit import check_settings
 from sparring.data.flow import plan_flow
 from sparring.data.layout import Layout
 from sparring.data.spec import GameSpec
@@ -64,9 +64,13 @@ def open_run(path: Path, given: Mapping[str, Any]) -> OpenRun:
 def _check_new(given: Mapping[str, Any]) -> tuple[Config, GameSpec, Gathered | None]:
     spec, preset = probe(merge(given))
     config = merge(preset, given)
-    check_boards(config.net, spec)
-    plan_flow(config, Layout(spec))
+    _check_fit(config, spec)
     return config, spec, gather(config, spec, None)
+
+
+def _check_fit(config: Config, spec: GameSpec) -> None:
+    check_settings(config, spec)
+    plan_flow(config, Layout(spec, config.net.state_width))
 
 
 def _resume(
@@ -79,7 +83,7 @@ def _resume(
         raise InputError(
             f"the game's spaces have changed: {difference}; give another --run-dir for a new run"
         )
-    plan_flow(config, Layout(progress.spec))
+    _check_fit(config, progress.spec)
     league = gather(config, progress.spec, folder)
     with folder.writing():
         folder.make_subfolders()

@@ -25,7 +25,7 @@ class Learner(Core):
         saved = decode(checkpoint.data(), "the checkpoint") if checkpoint else None
         self._trainer = Trainer(self.config, self.spec, saved)
         self._feed = Feed(self)
-        self._publisher = Publisher(store, clock, self.config.pool.max_lag)
+        self._publisher = Publisher(store, clock, self.config)
         self._assignment: Assignment | None = None
 
     def step(self) -> bool:

@@ -1,9 +1,14 @@
-"""Makes batches of exactly `learner.batch` steps from the ring's records, and enforces the lag limit."""
+"""Makes batches of `learner.batch` steps from the ring's records, and enforces the lag limit.
+
+Only an unroll's start has a recurrent state, so under a recurrent policy unrolls are taken and dropped whole.
+"""
 
 import time
 from collections import deque
 from dataclasses import dataclass
 from pathlib import Path
+
+import numpy as np
 
 from sparring.data.batch import Batch, gather
 from sparring.data.exchange import Exchange
@@ -52,7 +57,10 @@ class Feed:
         pieces, new_steps = [], 0
         while wanted:
             record = self._records[0]
-            taken, record.steps = record.steps[:wanted], record.steps[wanted:]
+            count = wanted
+            if self._core.layout.state_rows and wanted < len(record.steps):
+                count = wanted = _whole_unrolls(record.steps, wanted, at_least_one=not pieces)
+            taken, record.steps = record.steps[:count], record.steps[count:]
             if not len(record.steps):
                 self._records.popleft()
             if len(taken):
@@ -82,7 +90,7 @@ class Feed:
         steps = (columns["kind"][:-1] == STEP).nonzero()[0]  # The last row can only close.
         if first_use:
             self._core.meter.add(steps_received=len(steps))
-        return _Record(rows, steps, int(columns["stamp"].min()), first_use)
+        return _Record(rows, steps, int(columns["stamp"][steps].min()), first_use)
 
     def _keep_fresh(self, record: _Record, oldest: int) -> int:
         """Drops the record's stale steps, and returns how many it has left.
@@ -90,7 +98,11 @@ class Feed:
         Stamps never fall within an unroll, so what remains of one is its end, which is an unroll too.
         """
         if record.oldest_stamp < oldest:
-            fresh = record.steps[self._core.layout.columns(record.rows)["stamp"][record.steps] >= oldest]
+            stamps = self._core.layout.columns(record.rows)["stamp"][record.steps]
+            if self._core.layout.state_rows:
+                starts = _starts(record.steps)
+                stamps = stamps[starts][starts.cumsum() - 1]
+            fresh = record.steps[stamps >= oldest]
             self._core.meter.drop("stale", (len(record.steps) - len(fresh)) * record.first_use)
             record.steps = fresh
         return len(record.steps)
@@ -99,3 +111,14 @@ class Feed:
         if self._exchange:
             self._exchange.close()
         self._exchange, self.ring = None, ""
+
+
+def _starts(steps: Array) -> Array:
+    """Which of a record's steps begin an unroll."""
+    return np.asarray(np.diff(steps, prepend=-2) > 1)
+
+
+def _whole_unrolls(steps: Array, most: int, at_least_one: bool) -> int:
+    """How many of the steps make whole unrolls."""
+    edges = np.append(_starts(steps).nonzero()[0], len(steps))
+    return int(edges[max(int(edges.searchsorted(most, side="right")) - 1, at_least_one)])

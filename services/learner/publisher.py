@@ -4,6 +4,7 @@ import math
 
 import safetensors.numpy
 
+from sparring.config.schema import Config
 from sparring.training.trainer import Trainer
 from sparring.transport.blobs import Blob, BlobStore
 from sparring.transport.core import Clock
@@ -18,8 +19,9 @@ _UNHURRIED_S = 0.1
 
 
 class Publisher:
-    def __init__(self, store: BlobStore, clock: Clock, max_lag: int) -> None:
-        self._store, self._clock, self._max_lag = store, clock, max_lag
+    def __init__(self, store: BlobStore, clock: Clock, config: Config) -> None:
+        self._store, self._clock = store, clock
+        self._max_lag, self._every = config.pool.max_lag, config.learner.publish_every
         self._published_at, self._interval_s = clock(), 0.0
 
     def offer(self, trainer: Trainer, stamp: int) -> None:
@@ -31,7 +33,7 @@ class Publisher:
 
     def seconds_until_due(self, stamp: int) -> float:
         behind = stamp - self._store.weights.stamp if self._store.weights else math.inf
-        if behind == 0:
+        if behind < self._every:
             return math.inf
         if behind >= self._max_lag // 4:
             return 0  # Waiting would cost more than publishing does, in steps dropped as stale.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -22,9 +23,14 @@ class Endings:
 
     games: Array  # [G]
     players: Array  # [G, P]
-    returns: Array  # [G, P]
+    terms: Array  # [G, P, reward terms] summed over the episode.
     ranks: Array  # [G, P] as the env gave them.
     lengths: Array  # [G, P] decisions.
+
+    @cached_property
+    def returns(self) -> Array:
+        """[G, P], whatever `reward.weights` says."""
+        return np.asarray(self.terms.sum(axis=2))
 
 
 class Play:
@@ -68,8 +74,7 @@ class Play:
             self._recorder.record_outcome(self._seats)
         if not len(over := env.over.nonzero()[0]):
             return None
-        returns = self._returns[over].sum(axis=2)
-        endings = Endings(over, self.players[over], returns, env.ranks[over], self.lengths[over])
+        endings = Endings(over, self.players[over], self._returns[over], env.ranks[over], self.lengths[over])
         self._returns[over], self.lengths[over] = 0, 0
         return endings
 

@@ -6,10 +6,12 @@ import numpy as np
 
 from sparring.acting.actors import PolicyActor, RandomActor
 from sparring.acting.kaggle_agent import KaggleAgent
+from sparring.config.schema import MAX_TEMPERATURE, MIN_TEMPERATURE, Config
 from sparring.data.model_file import ModelFile
 from sparring.data.turn import Actor
 from sparring.envs.batch_env import BatchEnv
 from sparring.envs.game import Game
+from sparring.errors import InputError
 from sparring.nets.roles import load_policies, make_policies
 
 
@@ -23,8 +25,21 @@ def bot_actor(bot: str, game: Game, env: BatchEnv, seeds: np.random.SeedSequence
 
 
 def policy_actor(
-    file: ModelFile, seeds: np.random.SeedSequence, precision: str = "fp32", greedy: bool = False
+    file: ModelFile,
+    seeds: np.random.SeedSequence,
+    precision: str = "fp32",
+    greedy: bool = False,
+    temperature: float | None = None,
 ) -> PolicyActor:
+    """At the temperature that it was trained at, unless one is given."""
     policies = make_policies(file.header.spec, file.header.config, precision)
     load_policies(policies, file.tensors)
-    return PolicyActor(policies, seeds, greedy)
+    return PolicyActor(policies, seeds, greedy, checked_temperature(temperature, file.header.config))
+
+
+def checked_temperature(given: float | None, trained: Config) -> float:
+    if given is not None and not MIN_TEMPERATURE <= given <= MAX_TEMPERATURE:
+        raise InputError(
+            f"the temperature must be from {MIN_TEMPERATURE} to {MAX_TEMPERATURE}, but is {given}"
+        )
+    return given or trained.rollout.temperature

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sparring.acting.seats import Seats
-from sparring.data.layout import BOOTSTRAP, TERMINAL, Array, Layout, Rows, mask_column
+from sparring.data.layout import BOOTSTRAP, STATE, TERMINAL, Array, Layout, Rows, mask_column, used_column
 from sparring.data.spec import GameSpec
 from sparring.data.turn import Decision, Turn
 
@@ -11,18 +11,21 @@ from sparring.data.turn import Decision, Turn
 class Recorder:
     """A step is complete only at its seat's next decision or end, so it collects every reward until then."""
 
-    def __init__(self, spec: GameSpec, seats: int, length: int) -> None:
+    def __init__(self, spec: GameSpec, seats: int, length: int, state_width: int = 0) -> None:
         self.stamp = 0  # Of the weights that decide now.
-        self._layout = Layout(spec)
+        self._layout = Layout(spec, state_width)
         self._length = length
         self._roles = list(spec.by_role())
-        self._mask_columns = {leaf.name: mask_column(leaf) for leaf in spec.actions if leaf.masked}
+        self._actions = {role: part.actions for role, part in spec.by_role().items()}
         self._newest = self._layout.allocate(seats)
         self._newest_columns = self._layout.columns(self._newest)
-        # Seat s owns the rows from _first[s]; _next[s] is its first free row, and _last[s] is for closing.
-        self._rows = self._layout.allocate(seats * (length + 1))
+        # Seat s has its steps from _first[s], after its state. _next[s] is its first free row, and _last[s]
+        # is for closing.
+        state_rows = self._layout.state_rows
+        self._rows = self._layout.allocate(seats * (stride := state_rows + length + 1))
         self._columns = self._layout.columns(self._rows)
-        self._first = np.arange(seats) * (length + 1)
+        self._columns.reshape(seats, stride)["kind"][:, :state_rows] = STATE
+        self._first = np.arange(seats) * stride + state_rows
         self._next = self._first.copy()
         # The first unrolls differ in length, so that they do not all leave at once ever after.
         self._staggered = self._first + length - np.arange(seats) * length // seats
@@ -36,8 +39,11 @@ class Recorder:
         newest, columns = self._newest[: len(seats)], self._newest_columns[: len(seats)]
         for name, values in (*turn.observations.items(), *decision.actions.items()):
             columns[name] = values
-        for name, mask in turn.masks.items():
-            columns[self._mask_columns[name]] = mask
+        for leaf in self._actions[turn.role]:
+            if leaf.restricted:
+                columns[mask_column(leaf)] = decision.masks.get(leaf.name, True)
+            if leaf.button is not None:
+                columns[used_column(leaf)] = decision.used.get(leaf.name, True)
         columns["log_prob"][:, : decision.log_probs.shape[1]] = decision.log_probs
         columns["stamp"], columns["role"] = self.stamp, self._roles.index(turn.role)
         places = self._next[seats]
@@ -48,11 +54,14 @@ class Recorder:
             places[full] = first = self._first[seats[full]]
             self._rows[first] = newest[full]
             self._last[seats[full]] = first + self._length
+        if decision.states is not None:
+            opening = places == self._first[seats]
+            self._layout.write_states(self._rows, places[opening], decision.states[opening])
         self._next[seats] = places + 1
         self._steps += len(seats)
 
     def record_outcome(self, seats: Seats) -> None:
-        # For a seat with no open unroll this hits its neighbour's last row, which holds no step.
+        # For a seat with no open unroll this hits the row before its first, which holds no step.
         self._columns["reward"][self._next - 1] += seats.rewards
         ended = (seats.terminated | seats.truncated).nonzero()[0]
         if not len(ended := ended[self._next[ended] > self._first[ended]]):
@@ -80,9 +89,9 @@ class Recorder:
         return int((self._next - self._first).sum())
 
     def _close(self, seats: Array, kind: Array | int) -> None:
-        first, closing = self._first[seats], self._next[seats]
+        first, closing = self._first[seats] - self._layout.state_rows, self._next[seats]
         self._columns["kind"][closing] = kind
         counts = closing - first + 1
         ends = counts.cumsum()
         self._complete.append(self._rows.take(np.arange(ends[-1]) + (first - ends + counts).repeat(counts)))
-        self._next[seats] = first
+        self._next[seats] = self._first[seats]

@@ -22,7 +22,8 @@ def play_episodes(lineup: Lineup, episodes: int) -> Endings:
     filler = len(lineup.actors)
     play = Play(env, {**lineup.actors, filler: RandomActor(env.spec, np.random.SeedSequence(0))})
     numbers = np.arange(episodes)
-    played = Endings(numbers, lineup.seating(numbers), np.zeros(shape), np.zeros(shape), np.zeros(shape))
+    totals = np.zeros((*shape, 1))  # As one term: ten million episodes of many would take gigabytes.
+    played = Endings(numbers, lineup.seating(numbers), totals, np.zeros(shape), np.zeros(shape))
     playing = np.arange(started := env.games)  # The number of the episode in each game.
     play.players[:] = np.where(playing[:, None] < episodes, lineup.seating(playing), filler)
     while (counted := playing < episodes).any():
@@ -30,7 +31,7 @@ def play_episodes(lineup: Lineup, episodes: int) -> Endings:
         if endings := play.step():
             kept = counted[endings.games]
             ended = playing[endings.games[kept]]
-            played.returns[ended], played.ranks[ended] = endings.returns[kept], endings.ranks[kept]
+            totals[ended, :, 0], played.ranks[ended] = endings.returns[kept], endings.ranks[kept]
             played.lengths[ended] = endings.lengths[kept]
             playing[endings.games] = following = started + np.arange(len(kept))
             play.players[endings.games] = np.where(

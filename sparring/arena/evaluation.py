@@ -26,6 +26,7 @@ def evaluate(
     *,
     against: PlayerName | Sequence[PlayerName] = (),
     greedy: bool = False,
+    temperature: float | None = None,
     game: str | None = None,
     settings: Mapping[str, Any] | None = None,
     seed: int = 0,
@@ -35,7 +36,13 @@ def evaluate(
     check_count(episodes)
     if workers is not None and not 1 <= workers <= MAX_WORKERS:
         raise InputError(f"workers must be from 1 to {MAX_WORKERS:,}")
-    request: dict[str, Any] = {"game": game, "settings": settings or {}, "seed": seed, "greedy": greedy}
+    request: dict[str, Any] = {
+        "game": game,
+        "settings": settings or {},
+        "seed": seed,
+        "greedy": greedy,
+        "temperature": temperature,
+    }
     workers = workers or _usual_workers(player_names(player, against), episodes)
     with open_lineup(player, against, games=-(-episodes // workers), **request) as lineup:
         played = play_in_shards(lineup, request, episodes, workers)

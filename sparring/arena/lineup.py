@@ -62,10 +62,11 @@ def open_lineup(
     seed: int,
     greedy: bool,
     games: int,
+    temperature: float | None = None,
     watching: bool = False,
     shard: int = 0,
 ) -> Iterator[Lineup]:
-    """`greedy` is for every policy at the table. It plays `games` at once, or `rollout.envs` if fewer."""
+    """It plays `games` at once, or `rollout.envs` if fewer. `greedy` and `temperature` are for all."""
     end_game_import()
     if seed < 0:
         raise InputError("the seed must be at least 0")
@@ -89,7 +90,8 @@ def open_lineup(
                 actors[number] = bot_actor(bot, found, env, seeds)
             else:
                 check_fit(name, file := read_policy(name), config.game, env.spec)
-                actors[number] = policy_actor(file, seeds, "fp32" if watching else config.precision, greedy)
+                precision = "fp32" if watching else config.precision
+                actors[number] = policy_actor(file, seeds, precision, greedy, temperature)
         yield Lineup(config, found, env, names, actors)
 
 

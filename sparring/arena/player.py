@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from sparring.acting.players import policy_actor
+from sparring.acting.players import checked_temperature, policy_actor
 from sparring.data.layout import Array
 from sparring.data.model_file import ModelFile
 from sparring.data.turn import Turn
@@ -32,20 +32,24 @@ class Player:
     def act(
         self,
         observation: Any,
-        state: None = None,
+        state: Array | None = None,
         mask: Any = None,
         greedy: bool = True,
         role: str | None = None,
-    ) -> tuple[Any, None]:
-        """The action for one observation, and the recurrent state to pass next time (None for this network).
+        temperature: float | None = None,
+    ) -> tuple[Any, Array | None]:
+        """The action for one observation, and the state to pass next time (None without a `net.core`).
 
         Args:
+            state: what the seat's last call returned, or None at the start of an episode.
             mask: the legal actions, in the form that Gymnasium's `action_space.sample(mask)` takes. By
                 default, the observation's `action_mask` if it has one.
             greedy: the likeliest action, rather than a draw.
             role: a role's name or an agent's. Needed only where several roles' spaces fit the observation.
+            temperature: of a draw. By default, the run's `rollout.temperature`.
         """
-        self._actor.greedy = greedy
+        self._actor.greedy, self._actor.temperature = greedy, checked_temperature(temperature, self.config)
+        self._recall(state)
         if mask is None and any(leaf.masked for leaf in self.spec.actions):
             mask = find_mask(observation)
         sampled = self._actor.decide(turn := self._turn(observation, mask, role)).actions
@@ -55,11 +59,22 @@ class Player:
             batch.item() if leaf.discrete and not leaf.shape else batch[0, ...]
             for leaf, batch in zip(leaves, batches, strict=True)
         ]
-        return nest(leaves, values), state
+        return nest(leaves, values), self._actor.states[0].copy() if self.config.net.state_width else None
 
-    def value(self, observation: Any, state: None = None, role: str | None = None) -> float:
-        """The expected discounted return, in the env's reward units (after `reward.clip`, if that is set)."""
-        return float(self._actor.explain(self._turn(observation, None, role))[0][0])
+    def value(self, observation: Any, state: Array | None = None, role: str | None = None) -> float:
+        """The expected discounted return, in the env's reward units after `reward.weights` and `reward.clip`.
+
+        Args:
+            state: the one that `act` takes with this observation.
+        """
+        self._recall(state)
+        return float(self._actor.values(self._turn(observation, None, role))[0])
+
+    def _recall(self, state: Array | None) -> None:
+        shape = self._actor.states.shape[1:]
+        if state is not None and np.shape(state) != shape:
+            raise InputError("state must be None, or what this policy's `act` returned last")
+        self._actor.states[0] = 0 if state is None else state
 
     def _turn(self, observation: Any, mask: Any, role: str | None) -> Turn:
         role = self._find_role(observation, role)

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from sparring.cli.options import Against, Game, Greedy, Json, PlayerArgument, PlaySeed, Settings
+from sparring.cli.options import Against, Game, Greedy, Json, PlayerArgument, PlaySeed, Settings, Temperature
 from sparring.cli.output import games_print_to_stderr
 
 
@@ -14,6 +14,7 @@ def command(
     against: Against = None,
     episodes: Annotated[int, Option(metavar="N", help="Count the first N episodes to start.")] = 100,
     greedy: Greedy = False,
+    temperature: Temperature = None,
     game: Game = None,
     seed: PlaySeed = 0,
     workers: Annotated[
@@ -33,6 +34,7 @@ def command(
             episodes,
             against=against or (),
             greedy=greedy,
+            temperature=temperature,
             game=game,
             settings=given,
             seed=seed,

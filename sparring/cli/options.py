@@ -4,7 +4,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-GAME_HELP = "geese, a Gymnasium or PettingZoo id, pkg.module:make, path/to/file.py:make, or a YAML file."
+GAME_HELP = (
+    "duel, geese, a Gymnasium or PettingZoo id, pkg.module:make, path/to/file.py:make, or a YAML file."
+)
 _PLAYER_HELP = "A run folder, DIR@best, a policy file, a bot's name, or a Kaggle agent's .py file."
 
 Settings = Annotated[
@@ -21,6 +23,9 @@ Against = Annotated[
 ]
 Greedy = Annotated[
     bool, Option("--greedy", help="Policies take the likeliest action instead of drawing one.")
+]
+Temperature = Annotated[
+    float | None, Option(metavar="T", help="Of policies' draws: lower is surer.  [default: as trained]")
 ]
 Game = Annotated[str | None, Option("--game", metavar="GAME", help="Play this game, not the player's own.")]
 PlaySeed = Annotated[int, Option("--seed", metavar="S", help="Seeds the games and the draws.")]

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Option
 
-from sparring.cli.options import Against, Game, Greedy, PlayerArgument, PlaySeed, Settings
+from sparring.cli.options import Against, Game, Greedy, PlayerArgument, PlaySeed, Settings, Temperature
 from sparring.cli.output import games_print_to_stderr
 
 
@@ -15,6 +15,7 @@ def command(
         str, Option(metavar="FILE", help="An .html page; or .mp4, .webm or .gif if the game renders frames.")
     ] = "replay.html",
     greedy: Greedy = False,
+    temperature: Temperature = None,
     game: Game = None,
     seed: PlaySeed = 0,
 ) -> None:
@@ -27,5 +28,14 @@ def command(
         os.environ.setdefault(driver, "dummy")
     given = parse_arguments(settings or [])
     with games_print_to_stderr():
-        path = watch(player, out, against=against or (), greedy=greedy, game=game, settings=given, seed=seed)
+        path = watch(
+            player,
+            out,
+            against=against or (),
+            greedy=greedy,
+            temperature=temperature,
+            game=game,
+            settings=given,
+            seed=seed,
+        )
     print(f"wrote {path}")

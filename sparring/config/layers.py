@@ -12,17 +12,20 @@ from sparring.config.schema import FIELDS, FIXED_KEYS, GROUPS, Config
 from sparring.config.sources import to_arguments
 from sparring.errors import InputError
 
+# Groups whose keys the game names.
+_OPEN_GROUPS = ("game_args", "reward.weights")
+
 
 def flatten(settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     """Nested or dotted keys, in any mix, as dotted keys. Refuses those that the schema lacks."""
     flat: dict[str, Any] = {}
     for name, value in settings.items():
         key = f"{prefix}{name}"
-        if key in GROUPS or key == "game_args":
+        if key in GROUPS or key in _OPEN_GROUPS:
             if not isinstance(value, Mapping | None):
                 raise InputError(f"{key} is a group of settings: write {key}.NAME=VALUE")
             flat |= flatten(value or {}, f"{key}.")
-        elif key in FIELDS or key.startswith("game_args."):
+        elif key in FIELDS or key.startswith(tuple(f"{group}." for group in _OPEN_GROUPS)):
             flat[key] = value
         else:
             raise InputError(f"unknown setting {key}; the nearest is {_nearest(key)}")
@@ -49,9 +52,10 @@ def merge(*layers: Mapping[str, Any]) -> Config:
         return Config.model_validate(nested)
     except ValidationError as errors:
         error = errors.errors()[0]
-        key = ".".join(map(str, error["loc"][:2]))
+        place = error["loc"]
+        key = ".".join(map(str, place[: 3 if place[:2] == ("reward", "weights") else 2]))
         reason = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-        message = reason if key in GROUPS else f"{key}={error['input']!r} is not valid: {reason}"
+        message = reason if key in ("", *GROUPS) else f"{key}={error['input']!r} is not valid: {reason}"
         raise InputError(message) from None
 
 

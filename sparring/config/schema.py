@@ -1,8 +1,11 @@
 """Every setting, with its default and meaning. docs/settings.md is generated from this file."""
 
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, model_validator
+
+from sparring.config.schedule import Schedule, value_at
 
 
 def _refuse_bool(value: Any) -> Any:
@@ -15,9 +18,12 @@ def _as_list(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
+MIN_TEMPERATURE, MAX_TEMPERATURE = 0.01, 100
 Players = Annotated[list[str], BeforeValidator(_as_list), Field(max_length=64)]
 Int = Annotated[int, BeforeValidator(_refuse_bool)]
 Float = Annotated[float, BeforeValidator(_refuse_bool)]
+Width = Annotated[Int, Field(ge=1, le=16_384)]
+Filters = Annotated[Int, Field(ge=1, le=1024)]
 
 
 class Group(BaseModel):
@@ -43,6 +49,14 @@ class Reward(Group):
     clip: Float | None = Field(
         None, gt=0, description="Train on rewards cut to this size. Reported returns are never clipped."
     )
+    weights: dict[str, Schedule] = Field(
+        {},
+        description="For each named reward term, a number or a schedule of `[steps trained, weight]` points, "
+        "such as `reward.weights.gold=[[0,1],[5e7,0]]`. A term left out has weight 1.",
+    )
+
+    def weights_at(self, terms: Iterable[str], steps_trained: int) -> list[float]:
+        return [value_at(self.weights.get(term, 1.0), steps_trained) for term in terms]
 
 
 class Seats(Group):
@@ -59,6 +73,12 @@ class Seats(Group):
 class Rollout(Group):
     envs: Int = Field(64, ge=1, le=1 << 20, description="Games that each AI server plays at once.")
     length: Int = Field(32, ge=1, le=4096, description="Most steps in one unroll.")
+    temperature: Float = Field(
+        1.0,
+        ge=MIN_TEMPERATURE,
+        le=MAX_TEMPERATURE,
+        description="Divides the logits, and multiplies a Gaussian's variance, in play and in the loss.",
+    )
     native_vector: bool = Field(
         True, description="Use a Gymnasium id's own vector env, if it has one. Atari games always do."
     )
@@ -72,7 +92,7 @@ class Rollout(Group):
 
 
 class Net(Group):
-    hidden: list[Annotated[Int, Field(ge=1, le=16_384)]] = Field(
+    hidden: list[Width] = Field(
         [64, 64], max_length=64, description="Widths of the layers that policy and value share."
     )
     activation: Literal["tanh", "relu"] = Field("tanh", description="What follows each of those layers.")
@@ -81,12 +101,45 @@ class Net(Group):
         description="Scale the last of them to a mean square of 1. Without that, `relu` lets values diverge "
         "in some games whose episodes always end at a time limit.",
     )
-    torus: list[Annotated[Int, Field(ge=1, le=1024)]] = Field(
+    torus: list[Filters] = Field(
         [],
         max_length=64,
         description="Filters of 3×3 convolutions that wrap around the edges, for each observation of shape "
         "(rows, columns, channels).",
     )
+    conv: list[Annotated[list[Filters], Field(min_length=3, max_length=3)]] = Field(
+        [],
+        max_length=64,
+        description="Plain convolutions for each such observation, as `[filters, kernel, stride]`.",
+    )
+    units: list[Width] = Field(
+        [32, 32],
+        min_length=1,
+        max_length=64,
+        description="Widths of the layers that encode each unit of a list.",
+    )
+    attention: bool = Field(
+        True, description="A pointer scores each unit by its encoding. `false` scores the slots by number."
+    )
+    masks: bool = Field(
+        True,
+        description="`false` ignores the legal and the used masks, for ablations. The game must then bear "
+        "illegal actions.",
+    )
+    core: Literal["none", "lstm", "gru"] = Field(
+        "none", description="The memory that follows the shared layers. The heads read both."
+    )
+    core_size: Width = Field(64, description="Its width.")
+
+    @property
+    def state_width(self) -> int:
+        return self.core_size * {"none": 0, "gru": 1, "lstm": 2}[self.core]
+
+    @model_validator(mode="after")
+    def _one_kind_of_convolution(self) -> Self:
+        if self.torus and self.conv:
+            raise ValueError("net.torus and net.conv are for the same observations: set one of them to []")
+        return self
 
 
 class Learner(Group):
@@ -97,14 +150,26 @@ class Learner(Group):
         description="While the policy is further than this from the one that played, the learning rate "
         "sinks, to a tenth at most. `null` keeps it constant.",
     )
-    batch: Int = Field(512, ge=1, le=1 << 24, description="Steps in one version (one optimiser step).")
+    batch: Int = Field(
+        512,
+        ge=1,
+        le=1 << 24,
+        description="Steps in one version (one optimiser step). With a core, the whole unrolls "
+        "that fit in as many.",
+    )
     gamma: Float = Field(0.99, ge=0, le=1, description="Discount per step.")
     gae_lambda: Float = Field(0.95, ge=0, le=1, description="GAE's λ: lower trusts the value head more.")
     clip: Float = Field(
         0.2, gt=0, lt=1, description="PPO's ε: how far a ratio may move from 1 and still pay."
     )
-    dual_clip: Float = Field(
-        3.0, gt=1, description="The ratio above which a step with negative advantage gives no gradient."
+    dual_clip: Float | None = Field(
+        3.0,
+        gt=1,
+        description="The ratio above which a step with negative advantage gives no gradient. "
+        "`null` is plain PPO.",
+    )
+    ratio: Literal["per_head", "joint"] = Field(
+        "per_head", description="Clip each action head's ratio by itself, or the product of all."
     )
     entropy: Float = Field(0.01, ge=0, description="Weight of the entropy bonus.")
     entropy_floor: Float = Field(
@@ -122,6 +187,12 @@ class Learner(Group):
         "versions, or a twentieth of the run if that is less.",
     )
     max_grad_norm: Float = Field(1.0, gt=0, description="Longer gradients are scaled down to this norm.")
+    publish_every: Int = Field(
+        1,
+        ge=1,
+        description="Fewest versions between two published weights, and at most a quarter of `pool.max_lag`. "
+        "Raising it forces lag, for experiments.",
+    )
     device: str = Field(
         "auto",
         pattern=r"^(auto|cpu|cuda(:\d+)?)$",
@@ -187,7 +258,7 @@ class Checkpoint(Group):
 
 class Config(Group):
     game: str = Field(
-        description="`geese`, a Gymnasium or PettingZoo id, `pkg.module:make` or `path/to/file.py:make`."
+        description="`duel`, `geese`, a Gymnasium or PettingZoo id, `pkg.module:make` or `file.py:make`."
     )
     game_args: dict[str, JsonValue] = Field({}, description="Keyword arguments for the env or its factory.")
     seed: Int = Field(0, ge=0, lt=1 << 63, description="Seeds the weights and every game (`--seed`).")
@@ -205,6 +276,12 @@ class Config(Group):
     league: League = League()
     eval: Eval = Eval()
     checkpoint: Checkpoint = Checkpoint()
+
+    @model_validator(mode="after")
+    def _weights_come_in_time(self) -> Self:
+        if self.learner.publish_every > max(1, self.pool.max_lag // 4):
+            raise ValueError("learner.publish_every may be at most a quarter of pool.max_lag")
+        return self
 
 
 GROUPS: dict[str, type[Group]] = {
@@ -227,4 +304,9 @@ FIXED_KEYS = (
     "net.activation",
     "net.rms_norm",
     "net.torus",
+    "net.conv",
+    "net.units",
+    "net.attention",
+    "net.core",
+    "net.core_size",
 )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sparring.data.layout import BOOTSTRAP, STEP, TERMINAL, Array, Layout, Rows
+from sparring.data.layout import BOOTSTRAP, STATE, STEP, TERMINAL, Array, Layout, Rows
 
 
 @dataclass(frozen=True)
@@ -14,11 +14,13 @@ class Batch:
     ends: Array  # [B] bool: the last step of its unroll within this batch.
     terminated: Array  # [B] bool.
     following: Array  # [U] the row after each end that is no termination, for its observation.
+    states: Array | None = None  # [unrolls, state width] at their starts, for a recurrent policy.
 
     def of_role(self, number: int) -> "Batch":
         own = self.steps["role"] == number
         following = _select(self.following, self.following["role"] == number)
-        return Batch(_select(self.steps, own), self.ends[own], self.terminated[own], following)
+        states = None if self.states is None else self.states[own[self.ends]]
+        return Batch(_select(self.steps, own), self.ends[own], self.terminated[own], following, states)
 
 
 def _select(columns: Array, chosen: Array) -> Array:
@@ -28,10 +30,11 @@ def _select(columns: Array, chosen: Array) -> Array:
 def gather(layout: Layout, pieces: Sequence[tuple[Rows, Array]]) -> Batch:
     """Joins pieces, each a record's rows and the indices of a run of its steps.
 
-    A run may stop in the middle of an unroll: the next step's row then serves to close it.
+    A run may stop in the middle of an unroll: the next step's row then serves to close it. With
+    recurrent states it must start where an unroll does.
     """
     steps = layout.allocate(sum(len(indices) for _, indices in pieces))
-    next_kinds, following, filled = [], [], 0
+    next_kinds, following, states, filled = [], [], [], 0
     for rows, indices in pieces:
         rows.take(indices, out=steps[filled : filled + len(indices)], mode="clip")
         filled += len(indices)
@@ -39,7 +42,15 @@ def gather(layout: Layout, pieces: Sequence[tuple[Rows, Array]]) -> Batch:
         next_kind[-1] = max(next_kind[-1], BOOTSTRAP)
         next_kinds.append(next_kind)
         following.append(rows.take(indices[next_kind == BOOTSTRAP] + 1))
+        if layout.state_rows:
+            states.append(
+                layout.read_states(rows, indices[layout.columns(rows)["kind"][indices - 1] == STATE])
+            )
     kinds = np.concatenate(next_kinds)
     return Batch(
-        layout.columns(steps), kinds != STEP, kinds == TERMINAL, layout.columns(np.concatenate(following))
+        layout.columns(steps),
+        kinds != STEP,
+        kinds == TERMINAL,
+        layout.columns(np.concatenate(following)),
+        np.concatenate(states) if states else None,
     )

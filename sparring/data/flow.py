@@ -33,7 +33,7 @@ class Flow:
 
 def plan_flow(config: Config, layout: Layout) -> Flow:
     window = int(config.pool.max_lag * config.learner.batch / config.pool.reuse)
-    unroll_rows = config.rollout.length + 1
+    unroll_rows = layout.state_rows + config.rollout.length + 1
     parcel_rows = max(unroll_rows, min(window // 32, _AMPLE_PARCEL_BYTES // layout.row_bytes))
     max_parcel_rows = 2 * parcel_rows
     if max_parcel_rows * layout.row_bytes > MAX_PARCEL_BYTES:
@@ -42,12 +42,13 @@ def plan_flow(config: Config, layout: Layout) -> Flow:
             f"and the limit is {MAX_PARCEL_BYTES // 2:,}; lower rollout.length"
         )
     ring_steps = max(2 * config.learner.batch, min(window // 32, _AMPLE_RING_BYTES // layout.row_bytes))
+    # Episodes of one step take two rows a step. Room for states is made as if unrolls were half full.
+    ring_rows = 2 * (ring_steps + ring_steps * layout.state_rows // config.rollout.length)
     return Flow(
         max_seats=max(1, window // (2 * config.rollout.length)),
         unroll_rows=unroll_rows,
         parcel_rows=parcel_rows,
         max_parcel_rows=max_parcel_rows,
         ring_steps=ring_steps,
-        # Episodes of one step take two rows a step.
-        ring_bytes=(2 * ring_steps + max_parcel_rows) * layout.row_bytes,
+        ring_bytes=(ring_rows + max_parcel_rows) * layout.row_bytes,
     )

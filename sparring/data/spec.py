@@ -60,6 +60,11 @@ class Leaf(BaseModel):
         return self.elements if self.discrete else 1
 
     @property
+    def restricted(self) -> bool:
+        """Whether some values can be illegal. A pointer's empty slots always are."""
+        return self.masked or bool(self.points_at)
+
+    @property
     def mask_shape(self) -> tuple[int, int]:
         return self.elements, max(self.sizes)
 
@@ -71,7 +76,7 @@ class Leaf(BaseModel):
     @property
     def height_axis(self) -> int | None:
         """For an image, the axis of its height. Width comes next; all other axes are channels."""
-        if self.discrete or len(self.shape) < (2 if self.dtype == "uint8" else 3):
+        if self.discrete or self.units or len(self.shape) < (2 if self.dtype == "uint8" else 3):
             return None
         axis = max(range(len(self.shape) - 1), key=lambda first: min(self.shape[first : first + 2]))
         height, width = self.shape[axis : axis + 2]

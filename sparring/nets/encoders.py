@@ -30,6 +30,11 @@ def exact_type(leaf: Leaf) -> torch.dtype:
     return torch.float64 if np.result_type(leaf.dtype, np.float32) == np.float64 else torch.float32
 
 
+def thinned(values: Tensor) -> Tensor:
+    """Enough of a batch for the statistics."""
+    return values[:: max(1, min(values.numel() // _OBSERVED_VALUES, len(values) // _OBSERVED_FRAMES))]
+
+
 class VectorEncoder(Encoder):
     def __init__(self, leaf: Leaf) -> None:
         super().__init__()
@@ -42,8 +47,7 @@ class VectorEncoder(Encoder):
         return self.normalizer.standardize_(exact).clamp_(-CLIP, CLIP).to(dtype)
 
     def observe(self, values: Tensor) -> None:
-        stride = max(1, min(values.numel() // _OBSERVED_VALUES, len(values) // _OBSERVED_FRAMES))
-        self.normalizer.update(values[::stride].reshape(-1, self.width))
+        self.normalizer.update(thinned(values).reshape(-1, self.width))
 
 
 class OneHotEncoder(Encoder):

@@ -33,6 +33,13 @@ class Normalizer(nn.Module):
         """In place, on [B, *shape] values of any floating type."""
         return values.sub_(self.mean.to(values.dtype)).div_(self.deviation)
 
+    def standardize_rows_(self, values: Tensor) -> Tensor:
+        """The same on new [B, ..., features] values. Broadcasting along a short last axis would be slow."""
+        rows = (values := values.contiguous()).view(len(values), -1)
+        repeats = rows.shape[1] // len(self.mean)
+        rows.sub_(self.mean.to(values.dtype).repeat(repeats)).div_(self.deviation.repeat(repeats))
+        return values
+
     def update(self, values: Tensor) -> None:
         """Merges [B, *shape] more values in (Chan et al. 1979), each batch counting alike."""
         values = values.double()

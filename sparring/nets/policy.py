@@ -1,33 +1,40 @@
-"""One role's network: an encoder for each observation leaf, shared layers, action heads and a value head."""
+"""One role's network: an encoder for each observation leaf, shared layers, a core, and the heads."""
 
 import math
 from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from sparring.config.schema import Net
-from sparring.data.boards import is_board
+from sparring.data.fit import is_board
 from sparring.data.layout import Array
 from sparring.data.spec import GameSpec, Leaf
+from sparring.nets.action_heads import ActionHeads, Features, Tensors, join
+from sparring.nets.conv import ConvEncoder
+from sparring.nets.cores import Core, places_in_time
 from sparring.nets.encoders import Encoder, make_encoder
-from sparring.nets.heads import CategoricalHead, make_head
 from sparring.nets.tanh import Tanh
 from sparring.nets.torus import TorusEncoder
+from sparring.nets.units import UnitEncoder
 from sparring.nets.value import ValueHead
 
-Tensors = Mapping[str, Tensor]
 RMS_EPSILON = 1e-6
 _NARROW = 16
 
 
 class Policy(nn.Module):
-    """Observations, masks and actions are keyed by leaf name, with the batch as their first axis."""
+    """Observations are keyed by leaf name, with the batch as their first axis.
+
+    The heads read the shared layers beside the core, so the core need hold only what is out of sight.
+    """
 
     def __init__(self, spec: GameSpec, settings: Net) -> None:
         super().__init__()
-        self.spec = spec
-        self.dtype = torch.float32  # Of the encoders and the shared layers.
+        self.spec, self.settings = spec, settings
+        self.dtype = torch.float32  # Of the encoders, the shared layers and the core.
         self._encoders = {leaf.name: _encoder(leaf, settings) for leaf in spec.observations}
         self.encoders = nn.ModuleList(self._encoders.values())
         self.trunk = nn.Sequential()
@@ -38,8 +45,9 @@ class Policy(nn.Module):
             width = hidden
         if settings.rms_norm:
             self.trunk.append(nn.RMSNorm(width, RMS_EPSILON, elementwise_affine=False))
-        self._heads = {leaf.name: make_head(width, leaf) for leaf in spec.actions}
-        self.heads = nn.ModuleList(self._heads.values())
+        self.core = Core(width, settings) if settings.state_width else None
+        width += self.core.width if self.core else 0
+        self.heads = ActionHeads(width, spec, settings)
         self.value = ValueHead(width)
 
     def initialize(self, seed: int) -> None:
@@ -47,52 +55,60 @@ class Policy(nn.Module):
         for layer in self._shared_layers():
             weight = nn.init.orthogonal_(torch.empty(layer.weight.shape), math.sqrt(2), generator)
             layer.load_state_dict({"weight": weight, "bias": torch.zeros(len(weight))})
+        if self.core:
+            self.core.initialize(generator)
 
     def freeze_in(self, dtype: torch.dtype) -> None:
         """For play alone: keeps the shared layers' weights in `dtype`, to save a cast at every step."""
         self.dtype = dtype
         self.requires_grad_(False)
-        for layer in self._shared_layers():
+        for layer in (*self._shared_layers(), *([self.core] if self.core else [])):
             layer.to(dtype)
 
-    def forward(self, observations: Tensors) -> Tensor:
-        """[B, F] features, in fp32."""
-        if self.dtype == torch.float32:
-            return self._features(observations)
+    def forward(self, observations: Tensors, states: Tensor | None = None) -> tuple[Features, Tensor | None]:
+        """One step of B seats. With a core it takes their states [B, state width], and gives the next."""
         count = len(next(iter(observations.values())))
-        # oneDNN takes a millisecond to compile each new shape, so batches come in eight sizes to the octave.
-        if extra := -count % (1 << max(0, count.bit_length() - 4)):
-            observations = {name: torch.cat([rows, rows[:extra]]) for name, rows in observations.items()}
-        with torch.autocast(self.value.weight.device.type, self.dtype):
-            features = self._features(observations).float()
-        return features[:count] if extra else features
+        with self._precision():
+            shared, keys = self._encode(observations)
+            if self.core:
+                assert states is not None
+                recalled, states = self.core(shared[None], self._padded(states))
+                shared, states = torch.cat([shared, recalled[0]], 1), states[:count]
+        return _features(shared, keys, count), states
 
-    def choose(
-        self, features: Tensor, masks: Tensors, generator: torch.Generator | None
-    ) -> tuple[dict[str, Tensor], Tensor]:
-        """Actions [B, E] and their log-probabilities [H, B]. With no generator, the likeliest actions."""
-        actions, log_probs = {}, []
-        for name, head in self._heads.items():
-            chosen, log_prob = head.choose(features, masks.get(name), generator)
-            actions[name] = chosen.T
-            log_probs.append(log_prob)
-        return actions, _join(log_probs, 0)
+    def unroll(
+        self,
+        observations: Tensors,
+        following: Tensors,
+        ends: Tensor,
+        terminated: Tensor,
+        states: Tensor | None,
+    ) -> tuple[Features, Tensor]:
+        """Unrolls that lie end to end, each from its stored state.
 
-    def judge(self, features: Tensor, masks: Tensors, actions: Tensors) -> tuple[Tensor, Tensor]:
-        """Log-probabilities [H, B] of actions [B, E], and the mean entropy, summed over heads."""
-        log_probs, entropies = zip(
-            *(head.judge(features, masks.get(name), actions[name].T) for name, head in self._heads.items()),
-            strict=True,
-        )
-        return _join(list(log_probs), 0), sum(entropies[1:], entropies[0])
+        Args:
+            following: the observation after each end that is no termination. Empty if there is none.
+            ends, terminated: [B] bool.
+            states: [U, state width], with a core.
 
-    def probabilities(self, features: Tensor, masks: Tensors) -> dict[str, Tensor]:
-        """[B, E, values] for each discrete action."""
-        return {
-            name: head.probabilities(features, masks.get(name))
-            for name, head in self._heads.items()
-            if isinstance(head, CategoricalHead)
-        }
+        Returns:
+            The steps' features, and the shared ones of `following`, which carry no gradient.
+        """
+        count, edges = len(ends), len(next(iter(following.values()), ()))
+        with self._precision():
+            shared, keys = self._encode(observations)
+            with torch.no_grad():
+                after = self._encode(following)[0][:edges] if edges else shared[:0]
+            if self.core:
+                assert states is not None
+                shared, states = shared[:count], self._padded(states)
+                places, places_after, length = places_in_time(ends, terminated, len(states))
+                grid = shared.new_zeros(length * len(states), shared.shape[1])
+                grid.index_copy_(0, places_after, after).index_copy_(0, places, shared)
+                recalled = self.core(grid.view(length, len(states), -1), states)[0].flatten(0, 1)
+                shared = torch.cat([shared, recalled.index_select(0, places)], 1)
+                after = torch.cat([after, recalled[places_after]], 1)
+        return _features(shared, keys, count), after.detach().float()
 
     def observe(self, observations: Tensors) -> None:
         for name, encoder in self._encoders.items():
@@ -106,17 +122,45 @@ class Policy(nn.Module):
         for name, tensor in self.state_dict().items():
             tensor.copy_(torch.from_numpy(arrays[name]).view(tensor.shape))
 
-    def _features(self, observations: Tensors) -> Tensor:
-        encoded = [encoder(observations[name], self.dtype) for name, encoder in self._encoders.items()]
-        features: Tensor = self.trunk(_join(encoded, 1))
-        return features
+    def _precision(self) -> AbstractContextManager[Any]:
+        if self.dtype == torch.float32:
+            return nullcontext()
+        return torch.autocast(self.value.weight.device.type, self.dtype)
+
+    def _padded(self, rows: Tensor) -> Tensor:
+        """oneDNN takes a millisecond to compile a new shape, so batches come in eight sizes an octave."""
+        if self.dtype == torch.float32 and not self.core:  # Only that case does without oneDNN.
+            return rows
+        extra = -len(rows) % (1 << max(0, len(rows).bit_length() - 4))
+        return torch.cat([rows, rows[:extra]]) if extra else rows
+
+    def _encode(self, observations: Tensors) -> tuple[Tensor, dict[str, Tensor]]:
+        """Of the padded batch."""
+        parts, keys = [], {}
+        for name, encoder in self._encoders.items():
+            encoded = encoder(self._padded(observations[name]), self.dtype)
+            if isinstance(encoder, UnitEncoder):
+                encoded, keys[name] = encoded
+            parts.append(encoded)
+        return self.trunk(join(parts, 1)), keys
 
     def _shared_layers(self) -> list[nn.Linear | nn.Conv2d]:
         return [layer for layer in self.modules() if isinstance(layer, nn.Linear | nn.Conv2d)]
 
 
+def _features(shared: Tensor, keys: Tensors, count: int) -> Features:
+    """Without the padding."""
+    if len(shared) > count:
+        shared = shared[:count]
+    return Features(shared.float(), {name: each[:, :count] for name, each in keys.items()})
+
+
 def _encoder(leaf: Leaf, settings: Net) -> Encoder:
-    return TorusEncoder(leaf, settings.torus) if settings.torus and is_board(leaf) else make_encoder(leaf)
+    if leaf.units:
+        return UnitEncoder(leaf, settings.units)
+    if is_board(leaf) and settings.torus:
+        return TorusEncoder(leaf, settings.torus)
+    return ConvEncoder(leaf, settings) if is_board(leaf) and settings.conv else make_encoder(leaf)
 
 
 def _linear(inputs: int, outputs: int) -> nn.Linear:
@@ -125,7 +169,3 @@ def _linear(inputs: int, outputs: int) -> nn.Linear:
     if inputs < _NARROW:
         layer.weight.data = layer.weight.data.T.contiguous().T
     return layer
-
-
-def _join(parts: list[Tensor], axis: int) -> Tensor:
-    return parts[0] if len(parts) == 1 else torch.cat(parts, axis)

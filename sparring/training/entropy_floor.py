@@ -10,7 +10,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from sparring.config.schema import Learner
-from sparring.data.layout import Array, mask_column
+from sparring.data.layout import Array, mask_column, used_column
 from sparring.data.model_file import OPTIMIZER_PREFIX
 from sparring.data.spec import GameSpec
 
@@ -44,10 +44,10 @@ class EntropyFloor:
     def _uniform_entropy(self, steps: Array) -> float:
         total = 0.0
         for leaf in self._spec.actions:
-            if leaf.masked:
-                total += float(
-                    np.log(np.minimum(steps[mask_column(leaf)].sum(axis=2), leaf.sizes)).sum()
-                ) / len(steps)
+            if leaf.restricted:
+                choices = np.clip(steps[mask_column(leaf)].sum(axis=2), 1, leaf.sizes)
+                entropy = np.log(choices).sum(axis=1)
             else:  # A Box spans -1 to 1.
-                total += sum(map(math.log, leaf.sizes)) if leaf.discrete else leaf.elements * math.log(2)
+                entropy = sum(map(math.log, leaf.sizes)) if leaf.discrete else leaf.elements * math.log(2)
+            total += float(np.mean(entropy if leaf.button is None else entropy * steps[used_column(leaf)]))
         return total

@@ -1,17 +1,17 @@
 """The loss: dual-clip PPO with one ratio for each action head, on GAE advantages."""
 
+import math
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 
 from sparring.config.schema import Config
-from sparring.nets.policy import Policy, Tensors
-from sparring.rl.ppo import dual_clip_objective, standardize
+from sparring.nets.action_heads import Tensors
+from sparring.nets.policy import Policy
+from sparring.rl.ppo import dual_clip_objective, label_log_ratios, standardize
 from sparring.rl.returns import gae, next_values
 
-# Far beyond either clip, and far from overflow.
-_MAX_LOG_RATIO = 20.0
 # In deviations of the return: fp32 rounding of the values is well below it.
 _ADVANTAGE_RESOLUTION = 1e-5
 
@@ -23,11 +23,13 @@ class Steps:
     observations: Tensors  # [B, ...]
     masks: Tensors  # [B, elements, values]
     actions: Tensors  # [B, elements]
+    used: Tensors  # [B] for each label of a button.
     log_probs: Tensor  # [H, B]
-    rewards: Tensor  # [B, reward terms]
+    rewards: Tensor  # [B] the weighted sum of the terms.
     ends: Tensor  # [B]
     terminated: Tensor  # [B]
     following: Tensors  # [U, ...] the observation after each end that is no termination; empty if U is 0.
+    states: Tensor | None  # [unrolls, state width]
 
 
 def ppo_loss(
@@ -35,41 +37,56 @@ def ppo_loss(
 ) -> tuple[Tensor, dict[str, float]]:
     """The loss. With `measure` it also updates the return's statistics, and gives figures to report."""
     settings = config.learner
-    features = policy(steps.observations)
+    features, after = policy.unroll(
+        steps.observations, steps.following, steps.ends, steps.terminated, steps.states
+    )
     with torch.no_grad():
-        rewards = steps.rewards.sum(1)
-        if config.reward.clip is not None:
-            rewards.clamp_(-config.reward.clip, config.reward.clip)
-        values = policy.value.mean(features)
-        bootstraps = policy.value.mean(policy(steps.following)) if steps.following else values[:0]
+        rewards, limit = steps.rewards, config.reward.clip
+        rewards = rewards if limit is None else rewards.clamp(-limit, limit)
+        values, bootstraps = policy.value.mean(features.shared), policy.value.mean(after)
         following = next_values(values, bootstraps, steps.ends, steps.terminated)
         advantage = gae(
             rewards, values, following, steps.ends, settings.gamma, settings.gae_lambda, config.rollout.length
         )
         targets = advantage + values
-    value_loss = policy.value.loss(features, targets, observe=measure)
+    value_loss = policy.value.loss(features.shared, targets, observe=measure)
 
     standard = standardize(advantage, policy.value.normalizer.deviation * _ADVANTAGE_RESOLUTION)
-    log_probs, entropy = policy.judge(features, steps.masks, steps.actions)
-    log_ratio = (log_probs - steps.log_probs).clamp(max=_MAX_LOG_RATIO)
-    ratio = log_ratio.exp()
-    policy_loss = dual_clip_objective(ratio, standard, settings.clip, settings.dual_clip).sum() / -len(
-        rewards
+    odds = policy.heads(features, config.rollout.temperature)
+    log_probs, entropy = policy.heads.judge(odds, steps.masks, steps.actions, steps.used)
+    log_ratio, used = label_log_ratios(
+        log_probs, steps.log_probs, _used_heads(policy, steps), settings.ratio == "joint"
     )
+    ratio = log_ratio.exp()
+    objective = dual_clip_objective(ratio, standard, settings.clip, settings.dual_clip)
+    policy_loss = (objective if used is None else objective * used).sum() / -len(rewards)
     loss = policy_loss.add(value_loss, alpha=settings.value_weight).sub(entropy, alpha=entropy_weight)
     if not measure:
         return loss, {}
 
     with torch.no_grad():
         spread = targets.double().var(correction=0)
+        ratios = ratio.numel() if used is None else used.sum()
         figures = {
             "policy_loss": policy_loss,
             "value_loss": value_loss,
             "entropy": entropy,
-            "kl": (ratio - 1 - log_ratio).mean(),
-            "clip_fraction": ((ratio - 1).abs() > settings.clip).float().mean(),
+            "kl": (ratio - 1 - log_ratio).sum() / ratios,
+            "clip_fraction": ((ratio - 1).abs() > settings.clip).sum() / ratios,
+            "dual_clip_fraction": ((ratio > (settings.dual_clip or math.inf)) & (standard < 0)).sum()
+            / ratios,
             "explained_variance": torch.where(
                 spread > 0, 1 - advantage.double().var(correction=0) / spread, 0
             ),
         }
     return loss, {name: figure.item() for name, figure in figures.items()}
+
+
+def _used_heads(policy: Policy, steps: Steps) -> Tensor | None:
+    """[H, B]"""
+    if not steps.used:
+        return None
+    always = torch.ones_like(steps.ends)
+    return torch.stack(
+        [steps.used.get(leaf.name, always) for leaf in policy.spec.actions for _ in range(leaf.heads)]
+    )

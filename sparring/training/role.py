@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from sparring.config.schema import Config
 from sparring.data.batch import Batch
-from sparring.data.layout import Array, mask_column
+from sparring.data.layout import Array, mask_column, used_column
 from sparring.data.spec import GameSpec
 from sparring.nets.hardware import choose_device, choose_dtype
 from sparring.nets.policy import Policy
@@ -33,9 +34,9 @@ class RoleTrainer:
         self.policy.initialize(seed)
         self._average.restart()
 
-    def differentiate(self, batch: Batch, measure: bool) -> dict[str, float]:
+    def differentiate(self, batch: Batch, steps_trained: int, measure: bool) -> dict[str, float]:
         """Takes the gradient. Returns `grad_norm`, and with `measure` the loss's figures."""
-        steps = self.to_device(batch)
+        steps = self.to_device(batch, steps_trained)
         # A role that seldom acts may miss every batch that is measured.
         if measure := measure or not self.policy.value.normalizer.count:
             self.policy.observe(steps.observations)
@@ -63,17 +64,23 @@ class RoleTrainer:
         for part in (self.policy, self._optimizer, self._throttle, self._floor):
             part.load_arrays(arrays)
 
-    def to_device(self, batch: Batch) -> Steps:
+    def to_device(self, batch: Batch, steps_trained: int = 0) -> Steps:
         def tensor(array: Array) -> Tensor:
             return torch.from_numpy(array).to(self._device, non_blocking=True)
 
         spec, columns = self.policy.spec, batch.steps
+        weights = np.array(self._config.reward.weights_at(spec.reward_terms, steps_trained), np.float32)
         return Steps(
             observations={leaf.name: tensor(columns[leaf.name]) for leaf in spec.observations},
-            masks={leaf.name: tensor(columns[mask_column(leaf)]) for leaf in spec.actions if leaf.masked},
+            masks={leaf.name: tensor(columns[mask_column(leaf)]) for leaf in spec.actions if leaf.restricted},
+            used={
+                leaf.name: tensor(columns[used_column(leaf)].copy())
+                for leaf in spec.actions
+                if leaf.button is not None
+            },
             actions={leaf.name: tensor(columns[leaf.name]) for leaf in spec.actions},
             log_probs=tensor(columns["log_prob"].T[: spec.heads]),
-            rewards=tensor(columns["reward"]),
+            rewards=tensor(np.einsum("bt,t->b", columns["reward"], weights)),
             ends=tensor(batch.ends),
             terminated=tensor(batch.terminated),
             following={
@@ -81,4 +88,5 @@ class RoleTrainer:
                 for leaf in spec.observations
                 if len(batch.following)
             },
+            states=None if batch.states is None else tensor(batch.states),
         )

@@ -38,7 +38,7 @@ class Trainer:
         trainers = list(self.roles.values())
         parts = [batch] if len(trainers) == 1 else [batch.of_role(number) for number in range(len(trainers))]
         present = [(trainer, part) for trainer, part in zip(trainers, parts, strict=True) if len(part.steps)]
-        each = [trainer.differentiate(part, measure) for trainer, part in present]
+        each = [trainer.differentiate(part, self.steps_trained, measure) for trainer, part in present]
         if not all(math.isfinite(figures["grad_norm"]) for figures in each):
             return None
         for (trainer, part), figures in zip(present, each, strict=True):

@@ -27,6 +27,11 @@ class Meter:
             return dict(self._totals)
 
 
+def term_counters(number: int) -> tuple[str, str]:
+    """Sums over episodes of a reward term's total, and of its size. The term's name is the user's text."""
+    return f"reward_term_{number}_sum", f"reward_term_{number}_size_sum"
+
+
 def drops(totals: Mapping[str, float]) -> Iterator[tuple[str, int]]:
     """Steps dropped, by reason."""
     for name, steps in totals.items():

@@ -17,6 +17,8 @@ Plain = dict[str, Any]
 
 def describe_network(policy: Policy, settings: Net) -> Plain:
     """For a policy in fp32."""
+    if policy.core:
+        raise InputError(f"the Kaggle export cannot compute net.core={settings.core}")
     encoders = zip(policy.spec.observations, policy.encoders, strict=True)
     return {
         "encoders": [{"leaf": leaf.name, **_encoder(leaf, encoder)} for leaf, encoder in encoders],
@@ -47,6 +49,8 @@ def _encoder(leaf: Leaf, encoder: nn.Module) -> Plain:
 def _head(leaf: Leaf, head: nn.Module) -> Plain:
     if not leaf.discrete:
         raise InputError(f"the Kaggle export takes only discrete actions, and {leaf.name} is a Box")
+    if leaf.button is not None:
+        raise InputError(f"the Kaggle export takes no labels of a button, and {leaf.name} is one")
     return {"leaf": leaf.name, "sizes": list(leaf.sizes), **_linear(head)}
 
 

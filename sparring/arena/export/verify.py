@@ -30,7 +30,7 @@ class _Compared:
         decision = self._agent.decide(turn)
         if self._agent.forfeits:
             raise RunError("the export failed in play, so it was not written")
-        for name, probabilities in self._policy.explain(turn)[1].items():
+        for name, probabilities in self._policy.explain(turn).probabilities.items():
             taken = np.take_along_axis(probabilities, decision.actions[name][..., None], 2)[..., 0]  # [S, E]
             best = probabilities.max(2)
             if (wrong := ~(taken >= best * (1 - _TIE))).any():

@@ -83,8 +83,11 @@ class _Overheard:
 
     def decide(self, turn: Turn) -> Decision:
         actor = self._actor
-        values, probabilities = actor.explain(turn) if isinstance(actor, PolicyActor) else (None, {})
-        decision = actor.decide(turn)
+        if isinstance(actor, PolicyActor):
+            why = actor.explain(turn)
+            decision, values, probabilities = why.decision, why.values, why.probabilities
+        else:
+            decision, values, probabilities = actor.decide(turn), None, {}
         for row, seat in enumerate(turn.seats.tolist()):
             self._moves[seat] = {
                 "value": None if values is None else rounded(values[row]),

@@ -22,6 +22,7 @@ def watch(
     *,
     against: PlayerName | Sequence[PlayerName] = (),
     greedy: bool = False,
+    temperature: float | None = None,
     game: str | None = None,
     settings: Mapping[str, Any] | None = None,
     seed: int = 0,
@@ -36,7 +37,15 @@ def watch(
     if (suffix := path.suffix.lower()) in CODECS:
         find_ffmpeg()
     with open_lineup(
-        player, against, game=game, settings=settings, seed=seed, greedy=greedy, games=1, watching=True
+        player,
+        against,
+        game=game,
+        settings=settings,
+        seed=seed,
+        greedy=greedy,
+        temperature=temperature,
+        games=1,
+        watching=True,
     ) as lineup:
         episode = Episode(lineup, seed)
         if suffix == PAGE:

@@ -1,0 +1,36 @@
+"""A number that may change over a run: points of (steps trained, value), joined by straight lines."""
+
+from itertools import pairwise
+from typing import Annotated, Any
+
+from pydantic import ValidationError, ValidatorFunctionWrapHandler, WrapValidator
+
+MAX_POINTS = 1000
+
+
+def _check(given: Any, parse: ValidatorFunctionWrapHandler) -> Any:
+    try:
+        schedule = parse(given)
+    except ValidationError:
+        schedule = []
+    if isinstance(given, bool) or (isinstance(schedule, list) and not 0 < len(schedule) <= MAX_POINTS):
+        raise ValueError(f"give a number, or up to {MAX_POINTS:,} [steps, value] pairs like [[0,1],[5e7,0]]")
+    if isinstance(schedule, list):
+        if any(len(point) != 2 for point in schedule):
+            raise ValueError("each point of a schedule is a pair [steps, value]")
+        if schedule[0][0] < 0 or any(first[0] >= second[0] for first, second in pairwise(schedule)):
+            raise ValueError("the steps of a schedule must rise, from 0 or more")
+    return schedule
+
+
+Schedule = Annotated[float | list[list[float]], WrapValidator(_check)]
+
+
+def value_at(schedule: Schedule, steps: int) -> float:
+    """Before the first point and after the last, their values hold."""
+    if not isinstance(schedule, list):
+        return schedule
+    for (start, first), (end, last) in pairwise(schedule):
+        if steps < end:
+            return first + (last - first) * max(0, steps - start) / (end - start)
+    return schedule[-1][1]

@@ -1,0 +1,38 @@
+"""Which observations the network's settings apply to, and whether the settings fit the game."""
+
+from sparring.config.schema import Config, Net
+from sparring.data.spec import GameSpec, Leaf
+from sparring.errors import InputError
+
+
+def is_board(leaf: Leaf) -> bool:
+    """Whether it can be read as (rows, columns, channels)."""
+    return len(leaf.shape) == 3 and not leaf.discrete
+
+
+def convolved_shape(leaf: Leaf, settings: Net) -> tuple[int, int, int]:
+    """What `net.conv` leaves of a board."""
+    rows, columns, channels = leaf.shape
+    for filters, kernel, stride in settings.conv:
+        if kernel > min(rows, columns):
+            raise InputError(
+                f"net.conv has a kernel of {kernel} where {leaf.name}, of shape {leaf.shape}, has "
+                f"{rows} rows and {columns} columns left"
+            )
+        rows, columns, channels = (rows - kernel) // stride + 1, (columns - kernel) // stride + 1, filters
+    return rows, columns, channels
+
+
+def check_settings(config: Config, spec: GameSpec) -> None:
+    """Of a whole game: one role with a board is enough."""
+    boards = [leaf for leaf in spec.observations if is_board(leaf)]
+    if (config.net.torus or config.net.conv) and not boards:
+        key = "net.torus" if config.net.torus else "net.conv"
+        shapes = ", ".join(f"{leaf.name} is {leaf.shape}" for leaf in spec.observations)
+        raise InputError(f"{key} needs a Box observation of shape (rows, columns, channels); {shapes}")
+    for board in boards:
+        convolved_shape(board, config.net)
+    for term in config.reward.weights:
+        if term not in spec.reward_terms:
+            known = ", ".join(spec.reward_terms)
+            raise InputError(f"reward.weights.{term} names no reward term of {config.game}; it has {known}")

@@ -1,0 +1,62 @@
+"""All of a role's action heads together."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from sparring.config.schema import Net
+from sparring.data.spec import GameSpec, Leaf
+from sparring.nets.heads import ActionHead, AttentionHead, CategoricalHead, GaussianHead
+
+Tensors = Mapping[str, Tensor]
+
+
+class Features(NamedTuple):
+    shared: Tensor  # [B, F] in fp32.
+    keys: Tensors  # [slots, B, width] by name of each unit list.
+
+
+class ActionHeads(nn.ModuleList):
+    """Everything is keyed by leaf name. Masks are [B, E, values], and actions [B, E]."""
+
+    def __init__(self, features: int, role: GameSpec, settings: Net) -> None:
+        named = {leaf.name: _head(features, leaf, role, settings) for leaf in role.actions}
+        super().__init__(named.values())
+        self.named = named
+
+    def forward(self, features: Features, temperature: float) -> dict[str, Tensor]:
+        """Each head's odds. One product serves all heads, since reading the features is most of its cost."""
+        heads = self.named.values()
+        weight, bias = join([head.weight for head in heads]), join([head.bias for head in heads])
+        outputs = nn.functional.linear(features.shared, weight, bias).T.contiguous()
+        parts = outputs.split([len(head.bias) for head in heads]) if len(heads) > 1 else [outputs]
+        return {
+            name: head.read(part, features.keys, temperature)
+            for (name, head), part in zip(self.named.items(), parts, strict=True)
+        }
+
+    def judge(self, odds: Tensors, masks: Tensors, actions: Tensors, used: Tensors) -> tuple[Tensor, Tensor]:
+        """Log-probabilities [H, B], and the batch's mean entropy, summed over the heads that count.
+
+        Args:
+            used: [B] for each label of a button. Where it is false, the log-probability means nothing.
+        """
+        log_probs, entropies = [], []
+        for name, head in self.named.items():
+            taken = torch.where(used[name], actions[name].T, 0) if name in used else actions[name].T
+            log_prob, terms = head.judge(odds[name], masks.get(name), taken)
+            log_probs.append(log_prob)
+            entropies.append((terms.sum(0) * used[name] if name in used else terms).sum())
+        return join(log_probs), sum(entropies[1:], entropies[0]) / -log_probs[0].shape[1]
+
+
+def _head(features: int, leaf: Leaf, role: GameSpec, settings: Net) -> ActionHead:
+    if leaf.points_at and settings.attention:
+        return AttentionHead(features, leaf, role.lists_of(leaf), settings.units[-1])
+    return CategoricalHead(features, leaf) if leaf.discrete else GaussianHead(features, leaf)
+
+
+def join(parts: list[Tensor], axis: int = 0) -> Tensor:
+    return parts[0] if len(parts) == 1 else torch.cat(parts, axis)
