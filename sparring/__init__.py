@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from sparring.arena.report.reporting import report
     from sparring.envs.as_pettingzoo import make
     from sparring.envs.game import Game
+    from sparring.envs.structured_spaces import Label, Pointer, Units
     from sparring.errors import InputError, RunError
     from sparring.launch.status import status
     from sparring.launch.training import train
@@ -18,7 +19,10 @@ if TYPE_CHECKING:
 __all__ = [
     "Game",
     "InputError",
+    "Label",
+    "Pointer",
     "RunError",
+    "Units",
     "evaluate",
     "export",
     "load",
@@ -33,7 +37,10 @@ __all__ = [
 _HOMES = {
     "Game": "envs.game",
     "InputError": "errors",
+    "Label": "envs.structured_spaces",
+    "Pointer": "envs.structured_spaces",
     "RunError": "errors",
+    "Units": "envs.structured_spaces",
     "evaluate": "arena.evaluation",
     "export": "arena.export.exporting",
     "load": "arena.player",

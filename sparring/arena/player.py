@@ -10,8 +10,8 @@ from sparring.data.layout import Array
 from sparring.data.model_file import ModelFile
 from sparring.data.turn import Turn
 from sparring.envs.actions import ActionDecoder
-from sparring.envs.masks import check_masks, find_mask, pad_mask
-from sparring.envs.spaces import nest, pick, pick_checked
+from sparring.envs.masks import check_masks, find_mask, pad_mask, part_of_mask
+from sparring.envs.spaces import nest, pick_checked
 from sparring.errors import InputError
 from sparring.runs.players import read_policy
 
@@ -112,7 +112,7 @@ class Player:
     def _masks(self, mask: Any, role: str) -> dict[str, Array]:
         if mask is None:
             return {}
-        given = [(leaf, pick(mask, leaf)) for leaf in self._roles[role].actions if leaf.discrete]
+        given = [(leaf, part_of_mask(mask, leaf)) for leaf in self._roles[role].actions if leaf.discrete]
         masks = {leaf.name: pad_mask(leaf, part)[None] for leaf, part in given if part is not None}
         check_masks(masks)
         return masks

@@ -18,6 +18,7 @@ from sparring.envs.factories import call
 from sparring.envs.find import find_game, make_env
 from sparring.envs.masks import MASK, unpad_mask
 from sparring.envs.registries import GymnasiumId
+from sparring.envs.reward_terms import TERMS, UNNAMED
 from sparring.envs.spaces import nest, pick_checked, space_of
 from sparring.errors import InputError
 
@@ -40,12 +41,15 @@ class ShownAsParallel(ParallelEnv):  # type: ignore[misc]
     """A BatchEnv of one game.
 
     Each agent's info says whether it is `acting`, and gives its `action_mask` if it has one. The last infos
-    of an episode give the `rank` of every agent, also of those that ended earlier.
+    of an episode give the `rank` of every agent, also of those that ended earlier. If the game names its
+    reward terms, the metadata lists them, and each reward has its `reward_terms` in the info.
     """
 
     def __init__(self, env: BatchEnv, name: str, render_mode: str | None = None) -> None:
         env.restarts = False
         self.metadata = {"name": name, "render_modes": [render_mode] if render_mode else []}
+        if env.spec.reward_terms != UNNAMED:
+            self.metadata[TERMS] = list(env.spec.reward_terms)
         self.render_mode = render_mode
         self.possible_agents = list(env.spec.seat_names)
         self.agents: list[str] = []
@@ -77,10 +81,18 @@ class ShownAsParallel(ParallelEnv):  # type: ignore[misc]
         env.step(self._batched(actions))
         observations = self._observations()
         terminations, truncations = (self._of_live(flags[0]) for flags in (env.terminated, env.truncated))
-        totals = env.rewards[0].sum(axis=1)
+        amounts = env.rewards[0]
         # A seat that ended earlier may still be paid for its team's result.
-        rewards = self._of_live(totals) | {a: totals[s].item() for a, s in self._seat_of.items() if totals[s]}
+        paid = {
+            a: amounts[seat] for a, seat in self._seat_of.items() if a in self.agents or amounts[seat].any()
+        }
+        rewards = {agent: terms.sum().item() for agent, terms in paid.items()}
         infos = {agent: self._info(agent) for agent in self.agents}
+        if TERMS in self.metadata:
+            for agent, terms in paid.items():
+                infos.setdefault(agent, {})[TERMS] = dict(
+                    zip(env.spec.reward_terms, terms.tolist(), strict=True)
+                )
         self.agents = [agent for agent in self.agents if not (terminations[agent] or truncations[agent])]
         if env.over[0]:
             self.agents = []

@@ -8,6 +8,7 @@ import numpy as np
 
 from sparring.data.layout import Array
 from sparring.data.spec import GameSpec
+from sparring.data.structure import check_structure
 
 
 class BatchEnv(ABC):
@@ -31,6 +32,7 @@ class BatchEnv(ABC):
     """
 
     def __init__(self, spec: GameSpec, games: int) -> None:
+        check_structure(spec)
         seats = (games, spec.seats)
         self.spec = spec
         self.games = games

@@ -10,6 +10,7 @@ import numpy as np
 from sparring.data.layout import Array
 from sparring.data.spec import GameSpec
 from sparring.envs.batch_env import BatchEnv
+from sparring.envs.reward_terms import RewardSplitter, listed_terms
 from sparring.envs.seat_writer import SeatWriter
 from sparring.envs.spaces import one_by_one
 from sparring.errors import InputError
@@ -19,7 +20,9 @@ RENDER_MODES = ("rgb_array", "ansi")  # Those that a replay can show, best first
 
 class EnvList(BatchEnv):
     def __init__(self, spec: GameSpec, envs: Sequence[Any]) -> None:
-        super().__init__(spec, len(envs))
+        terms = listed_terms(envs[0])
+        super().__init__(spec.model_copy(update={"reward_terms": terms}) if terms else spec, len(envs))
+        self._split_reward = RewardSplitter(terms) if terms else None
         self._envs = envs
         self._writers = [SeatWriter(self, seat) for seat in range(spec.seats)]
         self._playing = list(enumerate(envs))  # Less the games that were left as they ended.

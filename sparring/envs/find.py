@@ -16,6 +16,7 @@ from sparring.envs.game import Game
 from sparring.envs.gymnasium_vector import GymnasiumVector
 from sparring.envs.importing import import_file, import_module
 from sparring.envs.registries import GymnasiumId, look_up, registered
+from sparring.envs.reward_terms import listed_terms
 from sparring.errors import InputError
 
 _games_of_factories: dict[tuple[Any, str], Game] = {}
@@ -80,8 +81,9 @@ def _make_natively(game: Game, config: Config, games: int, watching: bool) -> Ba
         return make(make_atari, spec, games, watching)
     if watching or not (spec.vector_entry_point and config.rollout.native_vector) or spec.additional_wrappers:
         return None
-    vector = GymnasiumVector(make(gymnasium.make_vec, spec, games, "vector_entry_point"))
-    if vector.gives_masks():  # Only plain envs' masks are read: vector envs batch them in no one way.
+    vector = GymnasiumVector(native := make(gymnasium.make_vec, spec, games, "vector_entry_point"))
+    # Only plain envs' masks and reward terms are read: vector envs batch them in no one way.
+    if listed_terms(native) or vector.gives_masks():
         vector.close()
         return None
     return vector

@@ -22,10 +22,12 @@ class GymnasiumList(EnvList):
 
     def step(self, actions: Mapping[str, Array]) -> None:
         writer, each_action, masked = self._writers[0], self._actions_of(0, actions), bool(self.masks)
-        write = writer.write
+        write, split_reward = writer.write, self._split_reward
         rewards: list[Any] = [0.0] * self.games
         info = None
         self._clear_endings()
+        if split_reward:
+            self.rewards.fill(0)
         for game, env in self._playing:
             result = env.step(each_action[game])
             try:
@@ -34,6 +36,8 @@ class GymnasiumList(EnvList):
                 raise InputError(
                     "the game's step must return (observation, reward, terminated, truncated, info)"
                 ) from None
+            if split_reward:
+                self.rewards[game, 0] = split_reward(rewards[game], info)
             if terminated or truncated:
                 self.terminated[game], self.truncated[game], self.over[game] = terminated, truncated, True
                 if observation is not None:
@@ -49,6 +53,8 @@ class GymnasiumList(EnvList):
             else:
                 write(game, observation)
         writer.refuse_mask(info)
+        if split_reward:
+            return
         try:
             self.rewards[:, 0, 0] = rewards
         except ValueError:  # Some are arrays of one element, as a continuous action's cost often is.

@@ -51,6 +51,8 @@ class GymnasiumVector(BatchEnv):
             self.acting[self._left] = False
 
     def gives_masks(self) -> bool:
+        if self.masks:
+            return True
         return can_be_masked(self.spec) and (observes_mask(self.spec) or MASK in self._env.reset(seed=0)[1])
 
     def close(self) -> None:

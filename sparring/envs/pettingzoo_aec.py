@@ -9,7 +9,10 @@ from sparring.errors import InputError
 
 
 class AecList(PettingZooList):
-    """One step is one move. A seat is paid when `last()` pays it: at its next turn, or its end."""
+    """One step is one move. A seat is paid when `last()` pays it: at its next turn, or its end.
+
+    Its reward terms are read only then too, since an info stays in place while the others move.
+    """
 
     def __init__(self, envs: Sequence[Any], seats: Seats) -> None:
         super().__init__(envs, seats)
@@ -27,7 +30,7 @@ class AecList(PettingZooList):
             observation, reward, terminated, truncated, info = env.last()
             if not (terminated or truncated):
                 self._give_turn(game, self._seat_of[env.agent_selection], observation, info)
-                if reward:
+                if reward := self._amounts(reward, info):
                     self._owed[game] = reward
 
     def _step_games(self, actions: list[list[Any]]) -> None:
@@ -57,8 +60,8 @@ class AecList(PettingZooList):
                 if (repeats := repeats + 1) > self.spec.seats:
                     raise InputError(f"the game still selects {agent!r} after its step(None)")
             else:
-                if reward:
-                    self.rewards[game, seat] += reward
+                if reward or self._split_reward:
+                    self.rewards[game, seat] += self._amounts(reward, info)
                 if not dead:
                     ended.pop(seat, None)
                     self._give_turn(game, seat, observation, info)
@@ -66,6 +69,9 @@ class AecList(PettingZooList):
                 self._end_seat(game, seat, not terminated, observation, info)
             env.step(None)
         return False
+
+    def _amounts(self, reward: Any, info: Any) -> Any:
+        return self._split_reward(reward, info) if self._split_reward else reward
 
     def _give_turn(self, game: int, seat: int, observation: Any, info: Any) -> None:
         self._movers[game] = seat
@@ -79,7 +85,9 @@ class AecList(PettingZooList):
             return
         for agent, seat in self._seat_of.items():
             if seat not in ended and (env.terminations.get(agent) or env.truncations.get(agent)):
-                self.rewards[game, seat] += env._cumulative_rewards.get(agent, 0)
+                self.rewards[game, seat] += self._amounts(
+                    env._cumulative_rewards.get(agent, 0), env.infos.get(agent)
+                )
                 truncated = not env.terminations.get(agent)
                 self._end_seat(game, seat, truncated, env.observe(agent) if truncated else None, None)
 

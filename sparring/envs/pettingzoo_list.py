@@ -7,12 +7,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import gymnasium
+import numpy as np
 
 from sparring.config.schema import Seats
+from sparring.data.labels import draw_uniformly
 from sparring.data.layout import Array
+from sparring.data.spec import GameSpec
+from sparring.data.structure import check_structure
+from sparring.envs.actions import ActionDecoder
 from sparring.envs.env_list import EnvList
 from sparring.envs.masks import find_mask
 from sparring.envs.roles import describe_agents
+from sparring.envs.spaces import describe, one_by_one, pick_checked
 from sparring.errors import InputError
 
 
@@ -35,7 +41,8 @@ class PettingZooList(EnvList):
         env = envs[0]
         if not len(getattr(env, "possible_agents", ())):
             raise InputError("a PettingZoo env must list its possible_agents before it is reset")
-        describe_agents(env, seats, masks_in_info=False)  # Refuses wrong spaces before they are played on.
+        # Refuses wrong spaces before they are played on.
+        check_structure(describe_agents(env, seats, masks_in_info=True))
         masked = any(find_mask(None, info) is not None for info in self._first_infos(env))
         super().__init__(describe_agents(env, seats, masked), envs)
         self._seat_of = _SeatOfAgent((agent, seat) for seat, agent in enumerate(env.possible_agents))
@@ -90,12 +97,24 @@ def trial_action(env: Any, agent: Any, observation: Any) -> Any:
     """The same every time. A mask in a form that `sample` does not take gives None, which ends the trial."""
     space = env.action_space(agent)
     space.seed(0)
-    if (mask := find_mask(observation)) is None:
+    mask, spec = find_mask(observation), describe(env.observation_space(agent), space)
+    if any(leaf.points_at for leaf in spec.actions):  # `sample` would pick empty slots too.
+        return _pointing_action(spec, observation) if mask is None and observation is not None else None
+    if mask is None:
         return space.sample()
     try:
         return space.sample(mask)
     except (AssertionError, TypeError, ValueError, gymnasium.error.Error):
         return None
+
+
+def _pointing_action(spec: GameSpec, observation: Any) -> Any:
+    observations = {leaf.name: pick_checked(observation, leaf)[None] for leaf in spec.observations}
+    try:
+        draws = draw_uniformly(spec, observations, {}, np.random.default_rng(0)).actions
+    except InputError:  # Nothing to point at, which a mask may yet explain.
+        return None
+    return one_by_one(spec.actions, [ActionDecoder(leaf)(draws[leaf.name]) for leaf in spec.actions])[0]
 
 
 def _rank_in(info: Any) -> float:

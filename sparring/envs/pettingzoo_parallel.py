@@ -20,12 +20,14 @@ class ParallelList(PettingZooList):
         self._give_turn(game, list(env.agents), observations, infos)
 
     def _step_games(self, actions: list[list[Any]]) -> None:
-        seat_of = self._seat_of
+        seat_of, split_reward = self._seat_of, self._split_reward
         for game, env in self._playing:
             moves = {agent: actions[seat_of[agent]][game] for agent in env.agents}
             observations, rewards, terminations, truncations, infos = _step(env, moves)
             for agent, reward in rewards.items():
-                if reward and agent in seat_of:
+                if split_reward and agent in seat_of:
+                    self.rewards[game, seat_of[agent]] = split_reward(reward, infos.get(agent))
+                elif reward and agent in seat_of:
                     self.rewards[game, seat_of[agent]] = reward
             # Some envs keep their dead in `agents`, and some drop an agent without a word.
             live = [agent for agent in env.agents if not (terminations.get(agent) or truncations.get(agent))]

@@ -8,6 +8,7 @@ from typing import Any
 from sparring.config.layers import flatten, merge
 from sparring.config.schema import Config
 from sparring.data.spec import GameSpec
+from sparring.data.structure import check_structure
 from sparring.envs.adapt import refuse_seat_settings
 from sparring.envs.atari import is_atari
 from sparring.envs.factories import call
@@ -62,6 +63,7 @@ def probe(config: Config) -> tuple[GameSpec, dict[str, Any]]:
         if game.make_batch:
             refuse_seat_settings(config)
         spec = call(config.game, game.describe, arguments=config.game_args)
+        check_structure(spec)
     else:
         with closing(make_env(config, 1)) as env:
             spec, native = env.spec, isinstance(env, GymnasiumVector)

@@ -2,13 +2,15 @@
 
 import random
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
 
+from sparring.data.labels import draw_uniformly
 from sparring.data.layout import Array
+from sparring.data.spec import GameSpec
 from sparring.envs.actions import ActionDecoder
 from sparring.envs.batch_env import BatchEnv
 from sparring.envs.masks import check_masks
@@ -33,7 +35,7 @@ class Stretches:
 
 def play_randomly(env: BatchEnv) -> Stretches:
     """Plays an env of one game."""
-    generator = np.random.default_rng(0)
+    generator, roles = np.random.default_rng(0), env.spec.by_role()
     decoders = {leaf.name: ActionDecoder(leaf) for leaf in env.spec.actions}
     stretches, budget = [], DECISIONS
     give_up_at = time.monotonic() + MAX_SECONDS
@@ -45,7 +47,8 @@ def play_randomly(env: BatchEnv) -> Stretches:
             decisions += env.acting[0]
             total += env.acting[0]
             budget -= max(env.acting.sum(), 1)
-            env.step({name: decoders[name](draw)[None] for name, draw in _draws(env, generator)})
+            draws = _draws(env, roles, generator)
+            env.step({name: decoders[name](draw)[None] for name, draw in draws.items()})
             returns += (rewards := env.rewards[0].sum(axis=1))
             np.copyto(last_rewards, rewards, where=env.terminated[0] | env.truncated[0])
             time_limited &= not env.terminated.any()
@@ -61,20 +64,18 @@ def play_randomly(env: BatchEnv) -> Stretches:
     return Stretches(returns, last_rewards, decisions, ranks, float(np.mean(lengths or np.inf)), time_limited)
 
 
-def _draws(env: BatchEnv, generator: np.random.Generator) -> Iterator[tuple[str, Array]]:
-    for leaf in env.spec.actions:
-        shape = (env.spec.seats, leaf.elements)
-        if not leaf.masked:
-            yield (
-                leaf.name,
-                generator.integers(0, leaf.sizes, shape)
-                if leaf.discrete
-                else generator.uniform(-1, 1, shape),
-            )
+def _draws(env: BatchEnv, roles: Mapping[str, GameSpec], generator: np.random.Generator) -> dict[str, Array]:
+    """[seats, elements] by leaf name."""
+    draws = {leaf.name: np.zeros((env.spec.seats, leaf.elements)) for leaf in env.spec.actions}
+    for name, role in roles.items():
+        if not (acting := env.acting[0] & [own == name for own in env.spec.seat_roles]).any():
             continue
-        mask = env.masks[leaf.name][0]
-        check_masks({leaf.name: mask[env.acting[0]]})
-        yield leaf.name, (mask + generator.random(mask.shape)).argmax(axis=2)
+        observations = {leaf.name: env.observations[leaf.name][0, acting] for leaf in role.observations}
+        masks = {leaf.name: env.masks[leaf.name][0, acting] for leaf in role.actions if leaf.masked}
+        check_masks(masks)
+        for leaf_name, drawn in draw_uniformly(role, observations, masks, generator).actions.items():
+            draws[leaf_name][acting] = drawn
+    return draws
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from typing import Any
 
 from sparring.data.layout import Array
 from sparring.envs.batch_env import BatchEnv
-from sparring.envs.masks import MASK, can_be_masked, find_mask, pad_mask
+from sparring.envs.masks import MASK, can_be_masked, find_mask, pad_mask, part_of_mask
 from sparring.envs.spaces import pick, pick_checked
 from sparring.errors import InputError
 
@@ -39,14 +39,15 @@ class SeatWriter:
 
     def _write_masks(self, game: int, mask: Any) -> None:
         for leaf, array in self._masks:
-            try:
-                part = pick(mask, leaf) if leaf.path and mask is not None else mask
-            except (LookupError, TypeError):
-                raise InputError(f"the {MASK} has no entry for {leaf.name}") from None
-            if part is None:
-                array[game] = pad_mask(leaf, [True] * sum(leaf.sizes))
-            elif self._checked and not leaf.shape and len(part) == leaf.sizes[0]:
+            part = part_of_mask(mask, leaf) if leaf.path else mask
+            if leaf.shape or not self._checked:
+                array[game] = pad_mask(leaf, part)
+            elif part is None:
+                array[game] = True
+            elif not leaf.mask_by_button and len(part) == leaf.sizes[0]:
                 array[game] = part
+            elif leaf.mask_by_button and getattr(part, "shape", None) == (len(leaf.used), leaf.sizes[0]):
+                array[game, :, 0] = part
             else:
                 array[game] = pad_mask(leaf, part)
 

@@ -1,6 +1,7 @@
 """Gymnasium's nested spaces and values, to and from flat lists of leaves."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import Any, Literal
 
 import numpy as np
@@ -8,6 +9,8 @@ from gymnasium import spaces
 
 from sparring.data.layout import Array
 from sparring.data.spec import GameSpec, Leaf
+from sparring.data.structure import find_button
+from sparring.envs.structured_spaces import Label, Pointer, Units, bounds_of
 from sparring.errors import InputError
 
 MAX_DISCRETE_VALUES = 1 << 16
@@ -15,10 +18,31 @@ Root = Literal["observation", "action"]
 
 
 def describe(observation_space: spaces.Space[Any], action_space: spaces.Space[Any]) -> GameSpec:
+    observations = tuple(_leaves(observation_space, "observation", ()))
+    actions = tuple(_leaves(action_space, "action", ()))
     return GameSpec(
-        observations=tuple(_leaves(observation_space, "observation", ())),
-        actions=tuple(_leaves(action_space, "action", ())),
+        observations=observations,
+        actions=tuple(
+            leaf if leaf.button is None else _with_use(leaf, pick(action_space, leaf), actions)
+            for leaf in actions
+        ),
     )
+
+
+def _with_use(label: Leaf, space: Label, actions: Sequence[Leaf]) -> Leaf:
+    button = find_button(label, actions)
+    values = _values_of(button)
+    used_by = values if space.used_by is None else space.used_by
+    if strays := [value for value in used_by if value not in values]:
+        raise InputError(
+            f"{label.name} is used_by {strays[0]!r}, but {button.name} goes from {values[0]} to {values[-1]}"
+        )
+    return label.model_copy(update={"used": tuple(value in used_by for value in values)})
+
+
+def _values_of(button: Leaf) -> range:
+    first = button.starts[0] if button.starts else 0
+    return range(first, first + button.sizes[0])
 
 
 def _leaves(space: spaces.Space[Any], root: Root, path: tuple[str | int, ...]) -> Iterator[Leaf]:
@@ -58,6 +82,15 @@ def _leaf(space: spaces.Space[Any], place: Leaf) -> Leaf:
         details = {"low": each(space.low), "high": each(space.high)}
     if sum(details.get("sizes", ())) > MAX_DISCRETE_VALUES:
         raise refuse(f"it has more than {MAX_DISCRETE_VALUES:,} values")
+    if isinstance(space, Units):
+        details["units"] = True
+    if isinstance(space, Pointer):
+        details["points_at"] = space.at
+    if isinstance(space, Label):
+        details["button"] = (
+            space.button if isinstance(space.button, tuple) else (*place.path[:-1], space.button)
+        )
+        details["masked"] = details["mask_by_button"] = space.mask_by_button
     return Leaf(root=place.root, path=place.path, shape=shape, dtype=np.dtype(space.dtype).name, **details)
 
 
@@ -67,13 +100,30 @@ def space_of(leaves: Sequence[Leaf]) -> spaces.Space[Any]:
     def wrapped(nested: Any) -> spaces.Space[Any]:
         if isinstance(nested, dict):
             return spaces.Dict({key: wrapped(part) for key, part in nested.items()})
-        return spaces.Tuple(map(wrapped, nested)) if isinstance(nested, tuple) else _space_of_leaf(nested)
+        if isinstance(nested, tuple):
+            return spaces.Tuple(map(wrapped, nested))
+        return (
+            _space_of_leaf(nested) if nested.button is None else _label(nested, find_button(nested, leaves))
+        )
 
     return wrapped(nest(leaves, leaves))
 
 
+def _label(leaf: Leaf, button: Leaf) -> Label:
+    return Label(
+        _space_of_leaf(leaf),
+        button=button.path[-1] if button.path[:-1] == leaf.path[:-1] else button.path,
+        used_by=compress(_values_of(button), leaf.used),
+        mask_by_button=leaf.mask_by_button,
+    )
+
+
 def _space_of_leaf(leaf: Leaf) -> spaces.Space[Any]:
     dtype: Any = np.dtype(leaf.dtype)
+    if leaf.units:
+        return Units(leaf.shape[0], leaf.shape[1], dtype)
+    if leaf.points_at:
+        return Pointer(leaf.sizes[0], at=list(leaf.points_at), start=leaf.starts[0])
     if leaf.discrete and not leaf.shape:
         return spaces.Discrete(leaf.sizes[0], start=leaf.starts[0])
     if leaf.discrete:
@@ -82,11 +132,7 @@ def _space_of_leaf(leaf: Leaf) -> spaces.Space[Any]:
     if leaf.low:
         low, high = (np.array(bound, dtype).reshape(leaf.shape) for bound in (leaf.low, leaf.high))
         return spaces.Box(low, high, leaf.shape, dtype)
-    if dtype.kind in "iu":
-        return spaces.Box(np.iinfo(dtype).min, np.iinfo(dtype).max, leaf.shape, dtype)
-    if dtype.kind == "b":
-        return spaces.Box(0, 1, leaf.shape, dtype)
-    return spaces.Box(-np.inf, np.inf, leaf.shape, dtype)
+    return spaces.Box(*bounds_of(dtype), leaf.shape, dtype)
 
 
 def pick(nested: Any, leaf: Leaf) -> Any:

@@ -15,7 +15,8 @@ def compress(raw: bytes) -> bytes:
 
 
 def raw_rows(parcel: Parcel, receiver: Core) -> bytes:
-    if not 0 < parcel.steps < parcel.rows <= min(2 * parcel.steps, receiver.flow.max_parcel_rows):
+    most_rows = (2 + receiver.layout.state_rows) * parcel.steps  # If every unroll has one step.
+    if not 0 < parcel.steps < parcel.rows <= min(most_rows, receiver.flow.max_parcel_rows):
         raise BadParcelError(f"{parcel.steps} steps in {parcel.rows} rows")
     size, raw = parcel.rows * receiver.layout.row_bytes, parcel.payload
     if parcel.compressed:
