@@ -48,6 +48,7 @@ class AiServer(SendingCore):
         if difference := self.spec.difference(self._env.spec):
             raise InputError(f"{self.config.game} is not the game that this run trains: {difference}")
         self._env.reset(env_seeds)
+        self._env.stagger()
         self._policies = make_policies(self.spec, self.config, self.config.precision)
         latest = PolicyActor(self._policies, actor_seeds, temperature=self.config.rollout.temperature)
         self.bench = Bench(self.config, self._env, latest, store, bench_seeds)

@@ -54,7 +54,7 @@ class Feed:
                 ready += fresh
                 self._records.append(record)
 
-        pieces, new_steps = [], 0
+        pieces, new_steps = list[tuple[Rows, Array]](), 0
         while wanted:
             record = self._records[0]
             count = wanted

@@ -59,6 +59,13 @@ class BatchEnv(ABC):
     def step(self, actions: Mapping[str, Array]) -> None:
         """Takes [N, P, *shape] actions by leaf name, in the game's own values and types."""
 
+    def stagger(self) -> None:
+        """Called after `reset` when training. Long episodes of like length should start at different times.
+
+        Otherwise every batch comes from one phase of the game, and the policy forgets the others in turn.
+        """
+        return
+
     def scene(self, game: int) -> Any:
         """For replays: an RGB array, text, JSON values for the Game's `drawing`, or None."""
         return None

@@ -1,5 +1,6 @@
 """The duel as a BatchEnv."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -41,6 +42,7 @@ from sparring.games.duel.state import SIDE
 
 _ACTION_LEAVES = (BUTTON_LEAF, MOVE_LEAF, OFFSET_LEAF, TARGET_LEAF)
 _RECORD_LEAVES = (STATE_LEAF, RIVAL_LEAF, FOES_LEAF, ALLIES_LEAF, SHOTS_LEAF)
+_USUAL_STEPS = 1000
 _TARGET_NAMES = ("rival", *(f"minion {slot}" for slot in range(FIRST_MINION, TOWER)), "tower", "base")
 
 
@@ -56,6 +58,7 @@ class Duel(BatchEnv):
     def __init__(self, games: int, heroes: Any = "random", **unknown: Any) -> None:
         super().__init__(describe(heroes, **unknown), games)
         self.sides = np.zeros((games, 2), SIDE)
+        self._share_begun = 1.0  # The games after these wait, as ended ones, for their first episode.
         self._pinned_heroes = pinned_heroes(heroes)
         self._action_shapes = {leaf.name: (games, 2, *leaf.shape) for leaf in self.spec.actions}
         self._records = [named(leaf, self.observations[leaf]) for leaf in _RECORD_LEAVES]
@@ -70,7 +73,11 @@ class Duel(BatchEnv):
         self.sides["pinned_hero"], self.sides["ended"] = self._pinned_heroes, True
         for array in (self.rewards, self.terminated, self.over):
             array.fill(0)
+        self._share_begun = 1.0
         self.observe(restarts=True)
+
+    def stagger(self) -> None:
+        self.sides["ended"], self.acting[:], self._share_begun = True, False, 0.0
 
     def step(self, actions: Mapping[str, Array]) -> None:
         # One type and shape, so that the kernel is compiled once and stays inside the arrays.
@@ -82,11 +89,12 @@ class Duel(BatchEnv):
         self.over.fill(False)
         advance(self.sides, buttons, moves, offsets, targets, self.rewards, self.over, self.ranks)
         self.terminated[:] = self.over[:, None]
+        self._share_begun = min(1.0, self._share_begun + 1 / _USUAL_STEPS)
         self.observe(self.restarts)
 
     def observe(self, restarts: bool = False) -> None:
         """Brings sight, `acting`, the observations and the masks up to date with `sides`."""
-        prepare(self.sides, restarts, self.acting)
+        prepare(self.sides[: math.ceil(self.games * self._share_begun)], restarts, self.acting)
         for array in (*(self.observations[leaf] for leaf in _RECORD_LEAVES), *self._seat_masks):
             array.fill(0)
         write_records(self.sides, *self._records)
