@@ -96,10 +96,10 @@ def test_attack_walks_into_range_and_then_strikes_at_its_interval():
 
 def test_a_missile_in_flight_shows_and_its_last_hit_pays():
     stage = Stage("ranger", (-2, 0), (20, 0))
-    stage.put_dummy(RED, 3, (3, 0), hp=23)
+    stage.put_dummy(RED, 3, (3, 0), hp=25)
     assert stage.sees(BLUE, "foes")[2][["blows", "in_range", "dx"]].item() == (50, 1, 500)
     stage.step(attack(3))
-    assert stage.sees(BLUE, "foes")[2]["incoming"] == 46
+    assert stage.sees(BLUE, "foes")[2]["incoming"] == 50
     stage.step(times=2)
     assert {term: paid for term, paid in stage.rewards(BLUE).items() if paid} == {
         "gold": 0.3,
@@ -130,7 +130,7 @@ def test_a_skillshot_sets_up_the_third_skill(hero, order, damage):
 
 
 @pytest.mark.parametrize(
-    ("hero", "reach", "plain", "bonus"), [("knight", 4.5, 58, 35), ("ranger", 3, 46, 40)]
+    ("hero", "reach", "plain", "bonus"), [("knight", 4.5, 58, 35), ("ranger", 3, 50, 40)]
 )
 def test_a_dash_empowers_one_attack(hero, reach, plain, bonus):
     stage = Stage(hero, (-4, 0), (2, 0))
@@ -306,7 +306,7 @@ def test_a_building_resists_a_hero_with_no_minion_near():
     assert stage.step(attack(TOWER), times=6)[RED, TOWER] == about(58 * 0.2)
     stage.put_dummy(BLUE, 1, (6, 0))
     assert stage.step(attack(TOWER))[RED, TOWER] == about(58)
-    assert stage.rewards(BLUE)["tower"] == about(58 / 1200)
+    assert stage.rewards(BLUE)["tower"] == about(58 / 800)
 
 
 def test_a_tower_prefers_minions_until_its_hero_is_hurt():
@@ -342,8 +342,8 @@ def test_a_kill_pays_and_the_dead_return_at_the_fountain_for_no_reward():
     stage.step(attack(HERO))
     paid = {"hp": 38 / 760, "gold": 1.5, "experience": 0.75, "death": 1, "kill": 1}
     assert stage.rewards(BLUE) == approx(dict.fromkeys(stage.env.spec.reward_terms, 0) | paid)
-    assert stage.sees(BLUE, "state")[["rival_dead", "rival_respawn"]].item() == (1, 50)
-    for _ in range(50):
+    assert stage.sees(BLUE, "state")[["rival_dead", "rival_respawn"]].item() == (1, 70)
+    for _ in range(70):
         assert stage.env.acting[0].tolist() == [True, False]
         stage.step()
         assert not stage.env.rewards.any()
@@ -371,9 +371,9 @@ def test_the_fountain_heals_and_shelters_a_hero_who_keeps_the_peace():
     stage = Stage("ranger", (-28, 0), (-27, 4))
     stage.set(BLUE, HERO, hp=100)
     assert stage.step(red=attack(HERO), times=5)[BLUE, HERO] == 0
-    assert stage.units["hp"][BLUE, HERO] == approx(100 + 5 * 0.04 * 560)
+    assert stage.units["hp"][BLUE, HERO] == approx(100 + 5 * 0.04 * 520)
     stage.step(attack(HERO))
-    assert stage.step(red=attack(HERO), times=3)[BLUE, HERO] == about(46)
+    assert stage.step(red=attack(HERO), times=3)[BLUE, HERO] == about(50)
 
 
 def test_idle_heroes_draw_at_the_last_step_and_the_game_starts_again():

@@ -54,8 +54,8 @@ KINDS = np.array(
         (0, 0, 0, 0, 0, 0, 10),  # The rest is in the hero's own table.
         (200, 14, 8, 1.3, 6.0, 0.4, 7),
         (130, 20, 8, 4.0, 6.0, 0.4, 7),
-        (1200, 80, 8, 6.5, 6.5, 0, 8),
-        (1000, 50, 8, 6.0, 6.0, 0, 8),
+        (800, 80, 8, 6.5, 6.5, 0, 8),
+        (500, 50, 8, 6.0, 6.0, 0, 8),
     ],
     KIND,
 )
@@ -70,7 +70,7 @@ WAVE_EVERY = 100
 WAVE = ((MELEE_KIND, 0.0, -1.0), (MELEE_KIND, 0.0, 1.0), (RANGED_KIND, -1.5, 0.0))
 SPAWN_JITTER, START_JITTER = 0.4, 1.5
 MINION_GROWTH = 1 / 900  # Of health and damage, for each step on the clock when it appears.
-RESPAWN_STEPS, RESPAWN_GROWTH = 50, 1 / 10
+RESPAWN_STEPS, RESPAWN_GROWTH = 70, 1 / 10
 
 # Shares of the pool in each step.
 HP_REGENERATION, MANA_REGENERATION, FOUNTAIN_REGENERATION = 0.0005, 0.002, 0.04
@@ -81,6 +81,6 @@ KILL_CREDIT_STEPS = 45  # A death so soon after the rival's last blow is the riv
 EXPERIENCE_RANGE = 10.0
 MINION_EXPERIENCE, HERO_EXPERIENCE, LEVEL_EXPERIENCE = 25, 75, 100
 MAX_LEVEL = 10
-# A hero's power multiplies all its damage, and starts at 1.
-POWER_PER_GOLD, POWER_PER_LEVEL, HP_PER_LEVEL = 0.0005, 0.05, 0.07
+# A hero's power multiplies all its damage, and starts at 1. It outgrows health, so that even games end.
+POWER_PER_GOLD, POWER_PER_LEVEL, HP_PER_LEVEL = 0.00125, 0.05, 0.07
 MAX_MANA = 100.0

@@ -59,7 +59,7 @@ _SNIPE = Skill("snipe", SHOT, 35, 120, 10.0, 100, STUNNED, 9, SLOWED, 1.5, 0.5, 
 HEROES = (
     Hero("knight", hp=760, damage=58, interval=6, range=2.0, speed=0.64, skills=(_BASH, _CHARGE, _EXECUTE)),
     Hero("mage", hp=560, damage=48, interval=7, range=4.8, speed=0.58, skills=(_SPARK, _METEOR, _DETONATE)),
-    Hero("ranger", hp=560, damage=46, interval=6, range=5.5, speed=0.6, skills=(_VOLLEY, _ROLL, _SNIPE)),
+    Hero("ranger", hp=520, damage=50, interval=6, range=5.5, speed=0.6, skills=(_VOLLEY, _ROLL, _SNIPE)),
 )
 HERO_NAMES = tuple(hero.name for hero in HEROES)
 KNIGHT, MAGE, RANGER = range(3)
