@@ -25,7 +25,7 @@ class Game:
         describe: returns the BatchEnv's spec, which spares the coordinator loading its engine.
         preset: settings that replace the defaults.
         bots: by name, functions from the BatchEnv and seeds to an Actor.
-        drawing: a script that draws what `BatchEnv.scene` gives, for replays.
+        drawing: a script, or a folder of scripts, that draws what `BatchEnv.scene` gives, for replays.
         kaggle: how the game looks on Kaggle.
     """
 

@@ -3,15 +3,16 @@
 
 const lastIndex = DATA.frames.length - 1;
 const seatCards = DATA.seats.map((seat, number) => addSeat(seat, number, goTo));
+const viewButtons = views.map((view) => html("button", { class: view === shownView ? "chosen" : "" }, view));
 let shownIndex = 0;
 let animation = null; // While playing, the request for the next tick.
 
-function show(index) {
+function show(index, between = 0) {
   shownIndex = Math.max(0, Math.min(lastIndex, index));
   const [step, steps] = [shownIndex, lastIndex].map((at) => formatNumber(DATA.frames[at].step));
   byId("scrub").value = shownIndex;
   byId("step").textContent = `step ${step} of ${steps}`;
-  showPicture(shownIndex);
+  showPicture(shownIndex, between);
   for (const showOnCard of seatCards) showOnCard(shownIndex);
 }
 
@@ -35,7 +36,9 @@ function play() {
     const seconds = Math.min((now - (before ?? now)) / 1000, 1);
     position += seconds * DATA.frames_per_s * byId("speed").value;
     before = now;
-    if (Math.floor(position) !== shownIndex) show(Math.floor(position));
+    const between = smooth && DATA.stride === 1 && position < lastIndex ? position % 1 : 0;
+    if (Math.floor(position) !== shownIndex) show(Math.floor(position), between);
+    else if (between) showPicture(shownIndex, between);
     if (shownIndex === lastIndex) pause();
     else animation = requestAnimationFrame(tick);
   };
@@ -45,12 +48,18 @@ function play() {
 
 function playOrPause() {
   if (animation === null) play();
-  else pause();
+  else goTo(shownIndex); // A paused picture is the very position that the cards describe.
 }
 
 function changeSpeed(notches) {
   const speed = byId("speed");
   speed.selectedIndex = Math.max(0, Math.min(speed.length - 1, speed.selectedIndex + notches));
+}
+
+function chooseView(view) {
+  shownView = view;
+  viewButtons.forEach((button, number) => button.classList.toggle("chosen", views[number] === view));
+  showPicture(shownIndex);
 }
 
 const KEYS = {
@@ -62,6 +71,7 @@ const KEYS = {
   "-": () => changeSpeed(-1),
   "+": () => changeSpeed(1),
   "=": () => changeSpeed(1),
+  ...(views.length > 1 && { v: () => chooseView(views[(views.indexOf(shownView) + 1) % views.length]) }),
 };
 
 document.onkeydown = (event) => {
@@ -74,6 +84,10 @@ byId("back").onclick = () => goTo(shownIndex - 1);
 byId("forward").onclick = () => goTo(shownIndex + 1);
 byId("scrub").oninput = (event) => goTo(Number(event.target.value));
 byId("scrub").max = lastIndex;
+viewButtons.forEach((button, number) => (button.onclick = () => chooseView(views[number])));
+byId("views").append(...viewButtons);
+if (views.length > 1) byId("keys").append(" · V view");
+addEventListener("resize", () => showPicture(shownIndex));
 
 const [player, ...opponents] = DATA.players;
 byId("game").textContent = DATA.game;

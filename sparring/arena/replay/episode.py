@@ -9,12 +9,12 @@ from sparring.acting.actors import PolicyActor
 from sparring.acting.play import Endings, Play
 from sparring.arena.lineup import Lineup, check_length
 from sparring.arena.page import rounded
-from sparring.arena.replay.choices import describe_choices
+from sparring.arena.replay.choices import Move
 from sparring.data.turn import Actor, Decision, Turn
-from sparring.envs.batch_env import BatchEnv
 from sparring.league.outcome import duels
 
-Moves = dict[int, dict[str, Any]]  # By seat: its `choices`, and a policy's `value`.
+# By seat: its `choices`, a policy's `value`, and in a game with a drawing its `actions`.
+Moves = dict[int, dict[str, Any]]
 _USUAL_FRAMES_PER_S = 6.0
 
 
@@ -27,7 +27,7 @@ class Episode:
         self.returns = np.zeros(self.env.spec.seats)
         self._endings: Endings | None = None
         self._moves: Moves = {}
-        overheard = {key: _Overheard(actor, self.env, self._moves) for key, actor in lineup.actors.items()}
+        overheard = {key: _Overheard(actor, lineup, self._moves) for key, actor in lineup.actors.items()}
         self._play = Play(self.env, overheard)
         self._play.players[:] = lineup.seating(np.array([number % 2**32]))
 
@@ -78,8 +78,9 @@ class Episode:
 class _Overheard:
     """An actor whose moves are noted."""
 
-    def __init__(self, actor: Actor, env: BatchEnv, moves: Moves) -> None:
-        self._actor, self._env, self._moves = actor, env, moves
+    def __init__(self, actor: Actor, lineup: Lineup, moves: Moves) -> None:
+        self._actor, self._lineup, self._moves = actor, lineup, moves
+        self._roles = lineup.env.spec.by_role()
 
     def decide(self, turn: Turn) -> Decision:
         actor = self._actor
@@ -89,8 +90,11 @@ class _Overheard:
         else:
             decision, values, probabilities = actor.decide(turn), None, {}
         for row, seat in enumerate(turn.seats.tolist()):
+            move = Move(self._lineup.env, self._roles[turn.role], turn, decision, probabilities, row)
             self._moves[seat] = {
                 "value": None if values is None else rounded(values[row]),
-                "choices": describe_choices(self._env, turn, decision, probabilities, row),
+                "choices": move.choices(),
             }
+            if self._lineup.game.drawing:
+                self._moves[seat]["actions"] = move.actions()
         return decision

@@ -13,6 +13,7 @@ function addSeat(seat, number, goTo) {
   const valueCurve = finite.length > 0 && makeValueCurve(finite, seatColours[number], goTo);
   const [returnNow, valueNow] = [html("b", { class: "return" }), html("b", { class: "value" })];
   const choices = html("div", { class: "choices" });
+  const choiceNodes = layOutChoices(moved.map((index) => frames[index].moves[number].choices));
   const role = seat.name.startsWith(seat.role) ? "" : ` (${seat.role})`;
   const seatName = [" ", html("span", { class: "faint" }, `as ${seat.name}${role}`)];
   const finalReturn = formatNumber(frames.at(-1).returns[number]);
@@ -28,7 +29,7 @@ function addSeat(seat, number, goTo) {
       ),
       html(
         "div",
-        { class: "row" },
+        { class: "row figures" },
         html("span", {}, "return ", returnNow, html("span", { class: "faint" }, ` (final ${finalReturn})`)),
         html("span", {}, values.some(([, value]) => value !== null) && ["value ", valueNow]),
       ),
@@ -42,7 +43,7 @@ function addSeat(seat, number, goTo) {
     const move = frames[latest ?? moved[0]]?.moves[number];
     returnNow.textContent = formatNumber(frames[index].returns[number]);
     valueNow.textContent = formatNumber(latest === undefined ? null : move.value);
-    if (move) choices.replaceChildren(...move.choices.map((choice) => choiceNode(choice, move)));
+    if (move) choices.replaceChildren(...choiceNodes(move.choices));
     choices.style.visibility = latest === undefined ? "hidden" : "";
     for (const node of [valueNow, choices]) node.classList.toggle("earlier", latest !== index);
     if (valueCurve) valueCurve.point(index);
@@ -67,24 +68,4 @@ function makeValueCurve(values, colour, goTo) {
     goTo(Math.round(scale([box.left, box.right], [0, last])(event.clientX)));
   };
   return { node, point: (index) => fill(cursor, { x1: x(index), x2: x(index) }, []) };
-}
-
-function choiceNode(choice, move) {
-  const label = html("span", { class: "faint" }, choice.label, " ");
-  const more = choice.more && html("p", { class: "faint" }, `and ${formatNumber(choice.more)} more`);
-  if (!choice.options) {
-    const taken = choice.numbers?.map((number) => formatNumber(number, 3)).join(", ") ?? choice.chosen;
-    return html("div", {}, label, html("b", { class: "taken" }, taken), more);
-  }
-  const options = choice.options.map(([name, probability], number) => {
-    const mark = number === choice.chosen ? "taken" : probability === null ? "illegal" : "";
-    return html(
-      "div",
-      { class: `option ${mark}` },
-      html("span", { class: "name", title: name }, name),
-      html("span", { class: "bar", style: `width: ${100 * (probability || 0)}%` }),
-      html("span", { class: "share" }, probability === null ? "illegal" : formatShare(probability)),
-    );
-  });
-  return html("div", {}, move.choices.length > 1 && label, options, more);
 }

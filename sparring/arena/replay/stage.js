@@ -6,20 +6,30 @@ const COARSE_WIDTH = 300; // Narrower images are pixel art, which smoothing woul
 
 const stageImage = html("img", { alt: "The game at this step" });
 const stageCanvas = html("canvas", { role: "img", "aria-label": "The game at this step" });
-const seatColours = DATA.seats.map((_, seat) => colourOf(seat));
+const { smooth = false, views = [], seatColours: ownColours = [] } = globalThis.drawScene ?? {};
+const seatColours = DATA.seats.map((_, seat) => ownColours[seat] ?? colourOf(seat));
+const frameOfStep = new Map(DATA.frames.map((frame) => [frame.step, frame]));
+let shownView = views[0];
 stageImage.onload = () => stageImage.classList.toggle("coarse", stageImage.naturalWidth < COARSE_WIDTH);
 
-function showPicture(index) {
-  const shown = pictureNode(PICTURES[DATA.frames[index].picture], PICTURES[DATA.frames[index - 1]?.picture]);
+// `between` is how far play has got toward the next frame, from 0 to 1.
+function showPicture(index, between = 0) {
+  const shown = pictureNode(DATA.frames[index], between);
   if (byId("stage").firstChild !== shown) byId("stage").replaceChildren(shown);
 }
 
-function pictureNode(picture, before) {
+function sceneAt(step) {
+  return PICTURES[frameOfStep.get(step)?.picture]?.scene;
+}
+
+function pictureNode({ step, moves, picture: number }, between) {
+  const picture = PICTURES[number];
   if ("text" in picture) return html("pre", {}, terminalText(picture.text));
   if ("image" in picture) return fill(stageImage, { src: picture.image }, []);
   try {
     stageCanvas.width += 0; // Setting it clears the canvas.
-    drawScene(stageCanvas, picture.scene, seatColours, DATA.stride === 1 ? before?.scene : undefined);
+    const replay = { step, between, moves, sceneAt, view: shownView, width: byId("stage").clientWidth };
+    drawScene(stageCanvas, picture.scene, seatColours, sceneAt(step - 1), replay);
     return stageCanvas;
   } catch (error) {
     return html("pre", {}, `The game's drawing failed: ${error}\n\n${JSON.stringify(picture.scene)}`);

@@ -13,7 +13,7 @@ from sparring.arena.replay.video import CODECS, GIF, encode_gif, encode_video, f
 from sparring.errors import InputError
 
 _BODY = Path(__file__).with_name("replay.html")
-_SCRIPTS = ("stage.js", "seats.js", "controls.js")
+_SCRIPTS = ("stage.js", "choices.js", "seats.js", "controls.js")
 
 
 def watch(
@@ -81,8 +81,10 @@ def _drawing(lineup: Lineup) -> list[str]:
     """The game's script, if it has one, in a scope where its names cannot clash with the page's."""
     if not lineup.game.drawing:
         return []
+    path = Path(lineup.game.drawing)
     try:
-        source = read_source(Path(lineup.game.drawing))
+        # A folder without scripts fails like any other file that cannot be read.
+        source = "\n;\n".join(map(read_source, sorted(path.glob("*.js")) or [path]))
     except (OSError, UnicodeError) as error:
         raise InputError(f"cannot read {lineup.config.game}'s drawing: {error}") from None
-    return [f"const drawScene = (() => {{\n{source}\nreturn draw;\n}})();"]
+    return [f"globalThis.drawScene = (() => {{\n{source}\nreturn draw;\n}})();"]

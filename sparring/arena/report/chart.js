@@ -11,27 +11,63 @@ for (const curve of DATA.charts.flatMap((chart) => chart.curves)) {
   for (const axis in ENDS) ENDS[axis] = Math.max(ENDS[axis], curve[axis].at(-1) ?? 0);
 }
 
-// Returns the figure, and a function that draws it against "steps" or "seconds".
+// Returns the figure, and a function that draws it against "steps" or "seconds". A chart's `strip` is a low
+// second plot with a scale of its own.
 function makeChart(chart) {
-  const curves = chart.curves
-    .map((curve, number) => ({ ...curve, colour: colourOf(number) }))
-    .filter((curve) => curve.values.length);
-  const named = chart.curves.length > 1;
-  const legend = curves.map((curve) => html("span", {}, swatch(curve.colour), curve.name));
-  const plot = html("div", { class: "plot", role: "img", "aria-label": chart.title });
+  const [main, strip] = [makePlot(chart, "plot"), chart.strip && makePlot(chart.strip, "plot strip")];
+  const shown = [main, strip].filter((plot) => plot?.curves.length);
+  const legend = main.curves.map((curve) => html("span", {}, legendMark(curve), curve.name));
   const caption = html(
     "figcaption",
     {},
     html("h3", {}, chart.title),
     html("p", { class: "faint" }, chart.note),
-    named && html("p", { class: "legend" }, legend),
+    main.named && html("p", { class: "legend" }, legend),
   );
   const draw = (axis) => {
-    const lines = curves.map((curve) => ({ ...curve, points: standingPoints(curve[axis], curve.values) }));
-    const size = plot.getBoundingClientRect();
-    plot.replaceChildren(drawPlot(lines, { ...AXES[axis], end: ENDS[axis] }, chart.bounds, size, named));
+    const frames = shown.map((plot) => {
+      const lines = plot.curves.map((one) => ({ ...one, points: standingPoints(one[axis], one.values) }));
+      const size = plot.node.getBoundingClientRect();
+      const values = lines.flatMap((line) => line.points).map(([, value]) => value);
+      const levels = plot === strip ? stripLevels(values) : roundLevels(values, chart.bounds, size.height);
+      return { lines, size, named: plot.named, ...levels };
+    });
+    // One margin for both plots, so that their horizontal axes agree.
+    const labels = frames.flatMap((frame) => frame.levels).map((value) => formatShort(value, 10));
+    const left = 8 + LABEL_CHARACTER_WIDTH * Math.max(3, ...labels.map((label) => label.length));
+    frames.forEach((frame, number) => {
+      shown[number].node.replaceChildren(drawPlot(frame, { ...AXES[axis], end: ENDS[axis] }, left));
+    });
   };
-  return { figure: html("figure", { class: "card chart" }, caption, plot), draw };
+  const below = shown.includes(strip) && [html("p", { class: "faint" }, chart.strip.title), strip.node];
+  return { figure: html("figure", { class: "card chart" }, caption, main.node, below), draw };
+}
+
+function makePlot({ title, curves }, kind) {
+  return {
+    node: html("div", { class: kind, role: "img", "aria-label": title }),
+    named: curves.length > 1,
+    curves: curves
+      .map((curve, number) => ({ ...curve, colour: colourOf(curve.colour ?? number) }))
+      .filter((curve) => curve.values.length),
+  };
+}
+
+function legendMark({ colour, dashed }) {
+  return dashed ? html("span", { class: "dashes", style: `color: ${colour}` }) : swatch(colour);
+}
+
+// The range of a vertical axis, and the values that are marked on it.
+function roundLevels(values, bounds, height) {
+  const [low, high] = extent(values);
+  const range = bounds ?? [low - (high - low) / 20, high + (high - low) / 20];
+  return { range, levels: ticks(range, height / 42) };
+}
+
+// A strip has room for its two ends. It reaches to 0, so that a fading weight is seen to vanish.
+function stripLevels(values) {
+  const range = values.some(Boolean) ? extent([0, ...values]) : [0, 1];
+  return { range, levels: range.map((value) => Number(value.toPrecision(3))) };
 }
 
 // After a crash the steps fall back to a checkpoint's. This leaves out what was undone.
@@ -44,23 +80,22 @@ function standingPoints(places, values) {
   return points;
 }
 
-function drawPlot(lines, axis, bounds, { width, height }, named) {
-  const points = lines.flatMap((line) => line.points);
+function drawPlot({ lines, size: { width, height }, named, range, levels }, axis, left) {
   const end = axis.end;
-  const [low, high] = extent(points.map(([, value]) => value));
-  const range = bounds ?? [low - (high - low) / 20, high + (high - low) / 20];
-  const levels = ticks(range, height / 42).map((value) => [value, formatShort(value, 10)]);
-  const left = 8 + LABEL_CHARACTER_WIDTH * Math.max(3, ...levels.map(([, label]) => label.length));
   const [right, bottom] = [width - MARGIN.right, height - MARGIN.bottom];
   const [x, y] = [scale([0, end], [left, right]), scale(range, [bottom, MARGIN.top])];
   const dot = ([place, value], colour, r) => svg("circle", { cx: x(place), cy: y(value), r, fill: colour });
+  const path = ({ points, colour, dashed }) => {
+    const solid = curve(points.map(([place, value]) => [x(place), y(value)]), colour);
+    return dashed ? fill(solid, { "stroke-dasharray": "2 4" }, []) : solid;
+  };
   const marks = svg("g");
   const node = svg(
     "svg",
     { width, height },
-    levels.map(([value, label]) => [
+    levels.map((value) => [
       svg("line", { class: "grid", x1: left, x2: right, y1: y(value), y2: y(value) }),
-      svg("text", { x: left - 6, y: y(value) + 4, "text-anchor": "end" }, label),
+      svg("text", { x: left - 6, y: y(value) + 4, "text-anchor": "end" }, formatShort(value, 10)),
     ]),
     axis.ticks(end, Math.max(2, width / 100)).map(([place, label]) => [
       svg("line", { class: "grid", x1: x(place), x2: x(place), y1: MARGIN.top, y2: bottom + 3 }),
@@ -68,7 +103,7 @@ function drawPlot(lines, axis, bounds, { width, height }, named) {
     ]),
     // The first curve is the main one, so it lies on top.
     lines.toReversed().map((line) => [
-      curve(line.points.map(([place, value]) => [x(place), y(value)]), line.colour),
+      path(line),
       line.points.length <= MOST_DOTS && line.points.map((point) => dot(point, line.colour, 2.3)),
     ]),
     marks,
@@ -88,7 +123,9 @@ function nearest(points, place) {
   return points.reduce((best, point) => (distance(point) <= distance(best) ? point : best));
 }
 
-function describePoint({ name, colour, point: [place, value] }, axis, named) {
+function describePoint(line, axis, named) {
+  const [place, value] = line.point;
   const where = html("span", { class: "faint" }, ` at ${axis.describe(place)}`);
-  return html("p", {}, named && [swatch(colour), `${name}: `], html("b", {}, formatNumber(value)), where);
+  const name = named && [legendMark(line), `${line.name}: `];
+  return html("p", {}, name, html("b", {}, formatNumber(value)), where);
 }

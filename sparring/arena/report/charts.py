@@ -11,6 +11,7 @@ from sparring.arena.report.history import History, Point, names_under, points
 Chart = dict[str, Any]
 MAX_POINTS = 400
 _MEAN_SCORE = "Share of opponents outranked, draws counting half."
+_TERMS = "reward_terms"
 # By section, each metric's title and a word on what it is.
 _METRICS = {
     "Strength": {
@@ -40,9 +41,39 @@ def make_charts(runs: Mapping[str, History]) -> list[Chart]:
     charts = list(_evaluation_charts(runs))
     for section, metrics in _METRICS.items():
         for key, (title, note) in metrics.items():
-            curves = [(name, points(history.lines, key)) for name, history in runs.items()]
-            charts.append(_chart(section, title, note, curves))
+            charts.append(_chart(section, title, note, _of_each_run(runs, key)))
+            if key == "clip_fraction":  # The dual clip acts so rarely that it needs a scale of its own.
+                charts[-1]["strip"] = _strip("dual clip", _of_each_run(runs, "dual_clip_fraction"))
+        if section == "Strength":
+            charts += _term_charts(runs)
     return [chart for chart in charts if any(curve["values"] for curve in chart["curves"])]
+
+
+def _term_charts(runs: Mapping[str, History]) -> Iterator[Chart]:
+    """One for each reward term, with its weight in a strip below."""
+    for term in names_under([line for history in runs.values() for line in history.lines], _TERMS):
+        yield {
+            **_chart("Reward terms", term, "Unweighted, per episode. Size ignores the sign.", ()),
+            "curves": list(_term_curves(runs, term)),
+            "strip": _strip("weight", _of_each_run(runs, _TERMS, term, "weight")),
+        }
+
+
+def _term_curves(runs: Mapping[str, History], term: str) -> Iterator[dict[str, Any]]:
+    """Colours tell the runs apart, and dashes the two figures."""
+    for number, (name, history) in enumerate(runs.items()):
+        for figure in ("size", "mean"):
+            title = f"{name}: {figure}" if len(runs) > 1 else figure
+            curve = _curve(title, points(history.lines, _TERMS, term, figure))
+            yield {**curve, "colour": number, "dashed": figure == "mean"}
+
+
+def _strip(title: str, curves: Sequence[tuple[str, list[Point]]]) -> Chart:
+    return {"title": title, "curves": [_curve(*curve) for curve in curves]}
+
+
+def _of_each_run(runs: Mapping[str, History], *keys: str) -> list[tuple[str, list[Point]]]:
+    return [(name, points(history.lines, *keys)) for name, history in runs.items()]
 
 
 def _evaluation_charts(runs: Mapping[str, History]) -> Iterator[Chart]:

@@ -45,7 +45,7 @@ function addCharts() {
   const grids = new Map([["Strength", byId("strength")]]);
   const charts = DATA.charts.map((chart) => {
     if (!grids.has(chart.section)) {
-      grids.set(chart.section, html("div", { class: "charts" }));
+      grids.set(chart.section, html("div", { class: "charts", "data-section": chart.section }));
       const heading = html("h2", { class: "heading" }, chart.section);
       byId("other-curves").append(html("section", {}, heading, grids.get(chart.section)));
     }

@@ -31,5 +31,5 @@ game = Game(
     describe=describe,
     preset={},
     bots={name: partial(_make_bot, name) for name in _BOTS},
-    drawing=Path(__file__).with_name("drawing.js"),
+    drawing=Path(__file__).with_name("drawing"),
 )
