@@ -4,7 +4,7 @@ INSTALLED := .venv/.installed
 # The tests' oracle. Its own dependencies are over a hundred packages that Hungry Geese does not need.
 KAGGLE := kaggle-environments==1.33.3
 
-.PHONY: install demo test lint types test-learning benchmark generate lock
+.PHONY: install demo test lint types test-learning benchmark ablation generate lock
 
 install: $(INSTALLED)
 
@@ -42,6 +42,9 @@ test-learning: install
 
 benchmark: install
 	$(BIN)/python -m benchmarks
+
+ablation: install
+	$(BIN)/python -m benchmarks.ablation
 
 generate: install
 	$(BIN)/python -m tools.generate_wire

@@ -9,7 +9,7 @@ from sparring.services.ai_server.core import AiServer
 from sparring.services.learner.core import Learner
 from sparring.services.memory_pool.core import MemoryPool
 
-from sparring.data.layout import BOOTSTRAP, Layout, stamp_of
+from sparring.data.layout import BOOTSTRAP, STATE, STEP, stamp_of
 from sparring.envs.find import make_env
 from sparring.nets.policy import Policy
 from sparring.transport.blobs import Blob, BlobStore
@@ -62,13 +62,17 @@ class Pipeline:
 
     def send(self, *versions, incarnation=2):
         """One unroll, with a step at each of these versions."""
-        layout = Layout(self.pool.spec)
-        rows = layout.allocate(len(versions) + 1)
-        layout.columns(rows)["stamp"] = [
-            stamp_of(incarnation, version) for version in (*versions, versions[-1])
-        ]
-        layout.columns(rows)["kind"][-1] = BOOTSTRAP
-        assert self.pool.offer(Parcel(steps=len(versions), rows=len(rows), payload=rows.tobytes()), 0)
+        self.send_together([versions], incarnation)
+
+    def send_together(self, unrolls, incarnation=2):
+        layout = self.pool.layout
+        kinds, stamps = [], []
+        for versions in unrolls:
+            kinds += [STATE] * layout.state_rows + [STEP] * len(versions) + [BOOTSTRAP]
+            stamps += [0] * layout.state_rows + [stamp_of(incarnation, v) for v in (*versions, versions[-1])]
+        rows = layout.allocate(len(kinds))
+        layout.columns(rows)["kind"], layout.columns(rows)["stamp"] = kinds, stamps
+        assert self.pool.offer(Parcel(steps=kinds.count(STEP), rows=len(rows), payload=rows.tobytes()), 0)
 
     def train(self):
         while self.learner.step():
@@ -97,6 +101,22 @@ def test_only_steps_past_the_lag_limit_are_dropped():
         pipeline.send(0, 1, 3)
         totals = pipeline.train()
         assert (totals["steps_trained"], totals["steps_dropped_stale"]) == (8, 4)
+
+
+def test_recurrent_batches_are_the_whole_unrolls_that_fit():
+    with closing(Pipeline(learner__batch=5, net__core="gru", net__core_size=2)) as pipeline:
+        pipeline.send_together([[0] * length for length in (2, 2, 3, 2, 7, 4, 1)])
+        sizes = []
+        while pipeline.learner.step():
+            sizes.append(pipeline.learner.meter.totals()["steps_trained"] - sum(sizes))
+        assert sizes == [4, 5, 7, 5]
+
+
+def test_a_recurrent_unroll_is_as_stale_as_its_first_step():
+    with closing(Pipeline(learner__batch=2, pool__max_lag=1, net__core="gru", net__core_size=2)) as pipeline:
+        pipeline.send_together([[0, 0], [0, 0], [0, 2, 2], [1, 2]])
+        totals = pipeline.train()
+        assert (totals["steps_trained"], totals["steps_dropped_stale"]) == (6, 3)
 
 
 def test_steps_from_before_a_rollback_are_stale():

@@ -14,6 +14,7 @@ from sparring.games.duel.constants import (
     CENTRE,
     FIRST_MINION,
     FIRST_SKILL,
+    LAST_STEP,
     STEPS_PER_S,
     TOWER,
 )
@@ -42,7 +43,6 @@ from sparring.games.duel.state import SIDE
 
 _ACTION_LEAVES = (BUTTON_LEAF, MOVE_LEAF, OFFSET_LEAF, TARGET_LEAF)
 _RECORD_LEAVES = (STATE_LEAF, RIVAL_LEAF, FOES_LEAF, ALLIES_LEAF, SHOTS_LEAF)
-_USUAL_STEPS = 1000
 _TARGET_NAMES = ("rival", *(f"minion {slot}" for slot in range(FIRST_MINION, TOWER)), "tower", "base")
 
 
@@ -89,7 +89,7 @@ class Duel(BatchEnv):
         self.over.fill(False)
         advance(self.sides, buttons, moves, offsets, targets, self.rewards, self.over, self.ranks)
         self.terminated[:] = self.over[:, None]
-        self._share_begun = min(1.0, self._share_begun + 1 / _USUAL_STEPS)
+        self._share_begun = min(1.0, self._share_begun + 1 / LAST_STEP)
         self.observe(self.restarts)
 
     def observe(self, restarts: bool = False) -> None:

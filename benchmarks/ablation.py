@@ -1,0 +1,118 @@
+"""Train duel with each part of the method left out, at equal steps, and play the results head to head."""
+
+import argparse
+import json
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import mean
+from typing import Any
+
+from benchmarks.machine import usable_cores
+
+# Ratings would only take time from training.
+_COMMON = ("eval.against=[]", "league.rating_share=0")
+# With `target_kl` the learning rate would sink under lag, and hide what the dual clip does.
+_HIGH_LAG = ("learner.publish_every=128", "pool.max_lag=512", "learner.target_kl=null")
+_BOTS = ("normal", "hard")
+
+
+@dataclass(frozen=True)
+class Variant:
+    name: str
+    settings: tuple[str, ...] = ()
+    rival: str = "all on"
+
+
+VARIANTS = (
+    Variant("all on"),
+    Variant("no masks", ("net.masks=false",)),
+    Variant("no target attention", ("net.attention=false",)),
+    Variant("no LSTM", ("net.core=none",)),
+    Variant("no dual clip", ("learner.dual_clip=null",)),
+    Variant("high lag", _HIGH_LAG),
+    Variant("high lag, no dual clip", (*_HIGH_LAG, "learner.dual_clip=null"), rival="high lag"),
+)
+
+
+def sparring(*arguments: object) -> str:
+    command = [sys.executable, "-m", "sparring", *map(str, arguments)]
+    if (done := subprocess.run(command, capture_output=True, text=True)).returncode:
+        raise SystemExit(f"{' '.join(command[2:])} failed:\n{done.stderr}")
+    return done.stdout
+
+
+class Ablation:
+    def __init__(self, options: argparse.Namespace) -> None:
+        self._options = options
+        self.seeds = range(1, options.seeds + 1)
+
+    def train(self, variant: Variant, seed: int) -> None:
+        """Serial runs repeat exactly, and need one core each. A finished one is not trained again."""
+        folder = self._folder(variant.name, seed)
+        budget = ("--steps", self._options.steps, "--seed", seed, "--run-dir", folder)
+        sparring("train", "duel", *_COMMON, *variant.settings, *budget, "--serial")
+        print(f"trained {folder}", file=sys.stderr)
+
+    def row(self, variant: Variant) -> list[str]:
+        folders = [self._folder(variant.name, seed) for seed in self.seeds]
+        rivals = [self._folder(variant.rival, seed) for seed in self.seeds]
+        scores = [mean(self._score(own, rival) for rival in rivals if rival != own) for own in folders]
+        against_bots = [[self._score(own, bot) for own in folders] for bot in _BOTS]
+        lines = [line for folder in folders for line in _metrics(folder) if "dual_clip_fraction" in line]
+        return [
+            variant.name,
+            variant.rival,
+            *map(_mean_and_seeds, (scores, *against_bots)),
+            f"{mean(line['lag_mean'] for line in lines):.0f}",
+            f"{mean(line['dual_clip_fraction'] for line in lines):.3%}",
+        ]
+
+    def _folder(self, name: str, seed: int) -> Path:
+        return Path(self._options.out, f"{name.replace(',', '').replace(' ', '-').lower()}-{seed}")
+
+    def _score(self, player: Path, against: Path | str) -> float:
+        result = sparring(
+            "eval", player, "--against", against, "--episodes", self._options.episodes, "--json"
+        )
+        return float(json.loads(result)["score"])
+
+
+def _metrics(folder: Path) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in (folder / "metrics.jsonl").read_text().splitlines()]
+
+
+def _mean_and_seeds(scores: list[float]) -> str:
+    return f"{mean(scores):.2f} ({', '.join(f'{score:.2f}' for score in scores)})"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.ablation", description=__doc__)
+    parser.add_argument("--steps", type=float, default=6e6, help="of each run (default: 6e6)")
+    parser.add_argument("--seeds", type=int, default=2, help="runs of each variant (default: 2)")
+    parser.add_argument("--episodes", type=int, default=200, help="of each pairing (default: 200)")
+    parser.add_argument("--out", default="runs/ablation", help="for the runs (default: runs/ablation)")
+    if (options := parser.parse_args()).seeds < 2:
+        parser.error("--seeds must be at least 2")
+    ablation = Ablation(options)
+    with ThreadPoolExecutor(usable_cores()) as threads:
+        list(
+            threads.map(lambda run: ablation.train(*run), [(v, s) for v in VARIANTS for s in ablation.seeds])
+        )
+        rows = list(threads.map(ablation.row, VARIANTS))
+    header = [
+        "variant",
+        "rival",
+        "score against it",
+        *(f"against `{bot}`" for bot in _BOTS),
+        "lag",
+        "dual-clipped",
+    ]
+    for row in (header, ["---"] * len(header), *rows):
+        print(f"| {' | '.join(row)} |")
+
+
+if __name__ == "__main__":
+    main()
