@@ -34,8 +34,8 @@ class Bot:
     """It holds no env, so it knows only what its Turns have shown."""
 
     def __init__(self, styles: Array, seats: int, seeds: np.random.SeedSequence) -> None:
-        """`styles` has a STYLE for each hero."""
-        self._styles = styles
+        """`styles` has a STYLE for each hero, or for each seat and hero."""
+        self._styles = np.broadcast_to(styles, (seats, styles.shape[-1]))
         self._minds = np.zeros(seats, MIND)
         self._minds["stream"] = seeds.generate_state(seats, np.uint64)[:, None]
 

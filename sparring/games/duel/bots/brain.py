@@ -118,10 +118,10 @@ def _act(view: View) -> None:
         in_range = length(dx, dy) < reach - 0.02
         parting_shot = style.kites and mind.gap > HERO_TABLE[mind.rival_hero].range + 1 and appeal > 50
         holds = style.judges and appeal < 10
-        if in_range and not (dodging or holds) and (not leaving or parting_shot):
-            if me.attack_wait == 0 or not (style.kites or casts):
-                action[BUTTON], action[TARGET] = ATTACK, target
-                return
+        strikes = me.attack_wait == 0 or not (style.kites or casts)
+        if in_range and strikes and not (dodging or holds) and (not leaving or parting_shot):
+            action[BUTTON], action[TARGET] = ATTACK, target
+            return
         if not leaving:
             x, y = mind.x + dx, mind.y + dy
             keep = reach - (style.chase_slack if target == HERO else style.slack)
@@ -152,7 +152,7 @@ def decide(
     targets: Array,
     actions: Array,
 ) -> None:
-    """Fills in the cleared [S, columns] `actions`. `minds` is by seat, and what follows it is the Turn's."""
+    """Fills in the cleared [S, columns] `actions`. `styles` and `minds` are by seat, the rest by row."""
     for row in range(len(seats)):
         mind, me, rival = minds[seats[row]], states[row], rivals[row, 0]
         if first[row]:
@@ -160,7 +160,7 @@ def decide(
         remember(mind, me, rival)
         if buttons[row, 0, MOVE]:
             view = View(
-                styles[mind.hero],
+                styles[seats[row], mind.hero],
                 mind,
                 me,
                 rival,
