@@ -121,4 +121,4 @@ def _starts(steps: Array) -> Array:
 def _whole_unrolls(steps: Array, most: int, at_least_one: bool) -> int:
     """How many of the steps make whole unrolls."""
     edges = np.append(_starts(steps).nonzero()[0], len(steps))
-    return int(edges[max(int(edges.searchsorted(most, side="right")) - 1, at_least_one)])
+    return int(edges[max(int(edges.searchsorted(most, side="right")) - 1, int(at_least_one))])
