@@ -199,10 +199,13 @@ def test_a_faded_term_is_unlearnt_and_still_reported(tmp_path):
     [
         ({"reward.weights.gld": 1}, "reward.weights.gld names no reward term of duel; it has win, hp"),
         ({"reward.weights": 1}, "reward.weights is a group of settings"),
-        ({"reward.weights.gold": "much"}, r"reward.weights.gold='much' is not valid: give a number, or"),
-        ({"reward.weights.gold": True}, "give a number, or"),
-        ({"reward.weights.gold": float("nan")}, "give a number, or"),
-        ({"reward.weights.gold": [1, 0]}, "give a number, or"),
+        (
+            {"reward.weights.gold": "much"},
+            r"reward.weights.gold='much' is not valid: give a finite number, or",
+        ),
+        ({"reward.weights.gold": True}, "give a finite number, or"),
+        ({"reward.weights.gold": float("nan")}, "give a finite number, or"),
+        ({"reward.weights.gold": [1, 0]}, "give a finite number, or"),
         ({"reward.weights.gold": [[0, 1, 2]]}, "is a pair"),
         ({"reward.weights.gold": [[5, 1], [5, 0]]}, "must rise"),
         ({"net.conv": [[8, 4, 4], [8, 4, 1]]}, "a kernel of 4 where .* has 3 rows"),

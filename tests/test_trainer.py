@@ -113,18 +113,21 @@ def test_reward_clip_applies_to_training():
     )
 
 
-@pytest.mark.parametrize("game", ["Pendulum-v1", named("Spot")])
-def test_ten_updates_equal_five_a_resume_and_five(game):
-    config = config_of(game, rollout__length=4, learner__entropy_floor=0.9999)
+@pytest.mark.parametrize(
+    ("game", "optimizer", "rounds"),
+    [("Pendulum-v1", "adam", 1), (named("Spot"), "adam", 1), ("Pendulum-v1", "soap", 5)],
+)
+def test_a_resume_halfway_changes_no_update(game, optimizer, rounds):
+    config = config_of(game, rollout__length=4, learner__entropy_floor=0.9999, learner__optimizer=optimizer)
     spec, rows = played(config)
-    batches = [batch_of(spec, rows, steps) for steps in range(20, 30)]
+    batches = [batch_of(spec, rows, steps) for steps in range(20, 30)] * rounds
     straight, halted = Trainer(config, spec), Trainer(config, spec)
     for number, batch in enumerate(batches):
-        if number == 5:
+        if number == 5 * rounds:
             halted = Trainer(config, spec, decode(halted.checkpoint(0).encode(), "checkpoint"))
         straight.update(batch, 7)
         halted.update(batch, 7)
-    assert (halted.version, halted.steps_trained) == (10, 70)
+    assert (halted.version, halted.steps_trained) == (10 * rounds, 70 * rounds)
     assert_same(straight, halted)
 
 
@@ -152,6 +155,13 @@ def test_adam_matches_torchs():
         )
         oracle.step()
     torch.testing.assert_close(ours.state_dict(), theirs.state_dict(), atol=1e-4, rtol=0)
+
+
+def test_the_learning_rate_follows_its_schedule():
+    config = config_of(rollout__length=4, learner__target_kl=None, learner__lr=[[10, 1e-3], [30, 0]])
+    spec, rows = played(config)
+    trainer, batch = Trainer(config, spec), batch_of(spec, rows)
+    assert [trainer.update(batch, 10)["lr"] for _ in range(5)] == pytest.approx([1e-3, 1e-3, 5e-4, 0, 0])
 
 
 @pytest.mark.parametrize(("target_kl", "lr"), [(1e-9, 1e-4), (1e9, 1e-3), (None, 1e-3)])

@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import Annotated, Any
 
-from pydantic import ValidationError, ValidatorFunctionWrapHandler, WrapValidator
+from pydantic import AfterValidator, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 
 MAX_POINTS = 1000
 
@@ -14,7 +14,9 @@ def _check(given: Any, parse: ValidatorFunctionWrapHandler) -> Any:
     except ValidationError:
         schedule = []
     if isinstance(given, bool) or (isinstance(schedule, list) and not 0 < len(schedule) <= MAX_POINTS):
-        raise ValueError(f"give a number, or up to {MAX_POINTS:,} [steps, value] pairs like [[0,1],[5e7,0]]")
+        raise ValueError(
+            f"give a finite number, or up to {MAX_POINTS:,} [steps, value] pairs like [[0,1],[5e7,0]]"
+        )
     if isinstance(schedule, list):
         if any(len(point) != 2 for point in schedule):
             raise ValueError("each point of a schedule is a pair [steps, value]")
@@ -24,6 +26,16 @@ def _check(given: Any, parse: ValidatorFunctionWrapHandler) -> Any:
 
 
 Schedule = Annotated[float | list[list[float]], WrapValidator(_check)]
+
+
+def _check_rate(schedule: Schedule) -> Schedule:
+    values = [value for _, value in schedule] if isinstance(schedule, list) else [schedule]
+    if not 0 <= min(values) <= max(values) <= 1:
+        raise ValueError("it should be from 0 to 1")
+    return schedule
+
+
+RateSchedule = Annotated[Schedule, AfterValidator(_check_rate)]
 
 
 def value_at(schedule: Schedule, steps: int) -> float:

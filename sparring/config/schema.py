@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, model_validator
 
-from sparring.config.schedule import Schedule, value_at
+from sparring.config.schedule import RateSchedule, Schedule, value_at
 
 
 def _refuse_bool(value: Any) -> Any:
@@ -143,7 +143,13 @@ class Net(Group):
 
 
 class Learner(Group):
-    lr: Float = Field(1e-3, ge=0, le=1, description="Adam's learning rate.")
+    optimizer: Literal["adam", "soap"] = Field(
+        "adam",
+        description="[`soap`](method.md#soap) learns more from each step, at more time for each version.",
+    )
+    lr: RateSchedule = Field(
+        1e-3, description="The learning rate, from 0 to 1, or a schedule like those of `reward.weights`."
+    )
     target_kl: Float | None = Field(
         0.02,
         gt=0,
@@ -258,7 +264,8 @@ class Checkpoint(Group):
 
 class Config(Group):
     game: str = Field(
-        description="`duel`, `geese`, a Gymnasium or PettingZoo id, `pkg.module:make` or `file.py:make`."
+        description="`duel`, `duel-paper`, `geese`, a Gymnasium or PettingZoo id, "
+        "`pkg.module:make` or `file.py:make`."
     )
     game_args: dict[str, JsonValue] = Field({}, description="Keyword arguments for the env or its factory.")
     seed: Int = Field(0, ge=0, lt=1 << 63, description="Seeds the weights and every game (`--seed`).")
@@ -309,4 +316,5 @@ FIXED_KEYS = (
     "net.attention",
     "net.core",
     "net.core_size",
+    "learner.optimizer",
 )

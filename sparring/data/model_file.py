@@ -15,7 +15,7 @@ from sparring.data.layout import Array
 from sparring.data.spec import GameSpec
 from sparring.errors import InputError
 
-FORMAT = 1
+FORMAT = 2
 OPTIMIZER_PREFIX = "optimizer/"
 
 
@@ -46,7 +46,7 @@ class ModelFile:
         return ModelFile(self.header, kept)
 
     def encode(self) -> bytes:
-        header = self.header.model_dump_json()
+        header = self.header.model_copy(update={"format": FORMAT}).model_dump_json()
         # One key: safetensors writes several in a random order, and equal runs should give equal files.
         metadata = {"sparring": f"{_checksum(header, self.tensors)} {header}"}
         return safetensors.numpy.save(self.tensors, metadata)

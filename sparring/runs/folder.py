@@ -85,7 +85,8 @@ class RunFolder:
         data = read_bytes(self._progress_file)
         try:
             check_format(json.loads(data)["format"], FORMAT, self.path)
-            return Progress.model_validate_json(data)
+            # What is written back has this release's fields.
+            return Progress.model_validate_json(data).model_copy(update={"format": FORMAT})
         except InputError:
             raise
         except (ValueError, LookupError, TypeError):

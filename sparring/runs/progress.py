@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from sparring.data.spec import GameSpec
 
-FORMAT = 1
+FORMAT = 2
 
 
 class State(StrEnum):

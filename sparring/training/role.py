@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from sparring.config.schedule import value_at
 from sparring.config.schema import Config
 from sparring.data.batch import Batch
 from sparring.data.layout import Array, mask_column, used_column
@@ -16,6 +17,7 @@ from sparring.training.adam import Adam
 from sparring.training.average import Average
 from sparring.training.entropy_floor import EntropyFloor
 from sparring.training.objective import Steps, ppo_loss
+from sparring.training.soap import Soap
 from sparring.training.throttle import Throttle
 
 
@@ -25,7 +27,8 @@ class RoleTrainer:
         self._device = choose_device(config.learner.device)
         self.policy = Policy(spec, config.net).to(self._device)
         self.policy.dtype = choose_dtype(config.precision, self.policy, self._device)
-        self._optimizer = Adam(self.policy, config.learner.max_grad_norm)
+        optimizer = Soap if config.learner.optimizer == "soap" else Adam
+        self._optimizer = optimizer(self.policy, config.learner.max_grad_norm)
         self._throttle = Throttle(config.learner.target_kl)
         self._floor = EntropyFloor(config.learner, spec)
         self._average = Average(self.policy, config.learner.average)
@@ -41,7 +44,7 @@ class RoleTrainer:
         if measure := measure or not self.policy.value.normalizer.count:
             self.policy.observe(steps.observations)
         loss, figures = ppo_loss(self.policy, steps, self._config, self._floor.weight, measure)
-        lr = self._config.learner.lr * self._throttle.share
+        lr = value_at(self._config.learner.lr, steps_trained) * self._throttle.share
         return figures | {
             "grad_norm": self._optimizer.differentiate(loss),
             "lr": lr,

@@ -1,5 +1,6 @@
 """A 1v1 MOBA. The engine is imported only when a game is made, because it loads numba."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 from sparring.data.turn import Actor
 from sparring.envs.batch_env import BatchEnv
 from sparring.envs.game import Game
+from sparring.games.duel.presets import PAPER, TWO_CORES
 from sparring.games.duel.spec import describe
 
 _BOTS = ("easy", "normal", "hard")
@@ -29,7 +31,8 @@ def _make_bot(name: str, env: Any, seeds: np.random.SeedSequence) -> Actor:
 game = Game(
     make_batch=_make_batch,
     describe=describe,
-    preset={},
+    preset=TWO_CORES,
     bots={name: partial(_make_bot, name) for name in _BOTS},
     drawing=Path(__file__).with_name("drawing"),
 )
+paper_game = replace(game, preset=PAPER)

@@ -7,7 +7,7 @@ for the other. Ranges are measured from centre to centre.
 import numpy as np
 
 STEPS_PER_S = 7.5
-LAST_STEP = 1800
+LAST_STEP = 3000
 
 # A side's units, by slot. The action `target` counts the enemy's in the same way.
 HERO, FIRST_MINION, TOWER, BASE, UNITS = 0, 1, 7, 8, 9

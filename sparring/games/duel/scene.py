@@ -1,6 +1,6 @@
 """A position as JSON values for the scripts in `drawing/`, in blue's frame.
 
-A page holds up to 1,800 of them, so what is false or absent is left out, and only the first has the `rules`.
+A page holds up to 3,000 of them, so what is false or absent is left out, and only the first has the `rules`.
 """
 
 import math

@@ -1,0 +1,61 @@
+"""Settings for `duel` and `duel-paper`. Neither trains against a bot: those only measure it."""
+
+from typing import Any
+
+_BOTH = {
+    "rollout.length": 16,
+    "net.activation": "relu",
+    "net.rms_norm": True,
+    "net.core": "lstm",
+    "learner.entropy": 0.006,
+    "learner.average": 1000,
+    "reward.weights": {
+        "win": [[2e7, 3], [1e8, 8]],
+        "hp": 2,
+        "tower": 5,
+        "gold": 0.4,
+        "experience": 0.4,
+        "mana": 0.2,
+        "death": 1,
+        "kill": 0,
+        "last_hit": 0.25,
+    },
+    "league.opponents": [],
+    "league.latest": 0.8,
+    "league.uniform": 0.05,
+    "league.prioritized": 0.15,
+    "league.anchor": "normal",
+    "eval.against": ["normal", "hard"],
+    # Episodes are long, and each player at a server's table costs a forward pass at every step.
+    "league.max_wait_s": 300,
+    "league.admit_score": 0.8,
+    "league.pair_episodes": 24,
+    "league.rating_share": 0.05,
+    "league.size": 12,
+    "eval.every_s": 120,
+}
+TWO_CORES: dict[str, Any] = _BOTH | {
+    "launch.servers": 1,
+    "rollout.envs": 1024,
+    "net.conv": [[8, 4, 4]],
+    "net.units": [32],
+    "net.hidden": [256, 128],
+    "net.core_size": 64,
+    "learner.optimizer": "soap",
+    "learner.batch": 2048,
+    "learner.lr": [[5e6, 3e-3], [3e7, 1.8e-3], [1.2e8, 6e-4]],
+    "learner.gamma": 0.996,
+    "learner.gae_lambda": 0.85,
+}
+# The core, the batch, the optimiser's settings and the discounts are those of Ye et al. 2020.
+PAPER: dict[str, Any] = _BOTH | {
+    "rollout.envs": 128,
+    "net.conv": [[32, 4, 2], [64, 3, 1]],
+    "net.units": [128, 64],
+    "net.hidden": [1024, 512],
+    "net.core_size": 1024,
+    "learner.batch": 4096,
+    "learner.lr": 1e-4,
+    "learner.gamma": 0.997,
+    "learner.gae_lambda": 0.95,
+}
