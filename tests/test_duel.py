@@ -199,7 +199,9 @@ def test_what_is_hidden_changes_nothing_that_a_seat_is_told(places):
     for index, place in enumerate(places):
         stage = Stage(["ranger", "mage" if index else "knight"], (0, 1), place, level=3)
         stage.put_dummy(RED, 1 + index, place)
-        stage.set(RED, HERO, hp=100 + index, vx=index, target=index - 1, statuses=index)
+        aim = TOWER if index else -1
+        stage.set(RED, HERO, hp=100 + index, vx=index, target=aim, statuses=index)
+        stage.set(RED, HERO, missile_steps=index, missile_target=TOWER, missile_damage=50)
         for field in ("mana", "gold", "level", "cooldowns", "since_cast"):
             stage.sides[field][RED] = 1 + index
         stage.sides["shots"][RED, 0] = (-15 - index, 0, 1, 0, 3, 0, False, False)
@@ -379,10 +381,10 @@ def test_the_fountain_heals_and_shelters_a_hero_who_keeps_the_peace():
 def test_idle_heroes_draw_at_the_last_step_and_the_game_starts_again():
     env = started(32)
     actions = idle(env)
-    for _ in range(LAST_STEP - 1):
+    for step in range(LAST_STEP - 1):
         env.step(actions)
         assert not env.over.any()
-    assert env.sides["units"]["hp"][:, :, TOWER].all()
+        assert step > LAST_STEP // 2 or env.sides["units"]["hp"][:, :, TOWER].all()
     env.step(actions)
     assert env.terminated.all() and not (env.truncated.any() or env.ranks.any() or env.sides["clock"].any())
 

@@ -77,8 +77,22 @@ def test_hard_stuns_before_it_executes():
     assert act()[BUTTON_LEAF] == FIRST_SKILL + 2
 
 
-def test_hard_goes_home_when_it_is_hurt():
-    stage = Stage("mage", blue=(-4, 0), red=(5, 0))
-    stage.set(BLUE, HERO, hp=60)
+@pytest.mark.parametrize(("hp", "homeward"), [(60, True), (560, False)])
+def test_hard_goes_home_when_it_is_hurt(hp, homeward):
+    stage = Stage("mage", blue=(-14, 0), red=(25, 0))
+    stage.set(BLUE, HERO, hp=hp)
     action = player(stage, "hard")()
-    assert action[BUTTON_LEAF] == MOVE and action[MOVE_LEAF][0] == 0
+    assert action[BUTTON_LEAF] == MOVE and action[MOVE_LEAF][0] == (0 if homeward else 4)
+
+
+def test_hard_gives_up_going_home_when_the_rival_dies():
+    stage = Stage("knight", blue=(3, 0), red=(25, 0))
+    stage.put_dummy(BLUE, FIRST_MINION, (8, 0))
+    stage.set(BLUE, HERO, hp=0.42 * 760)
+    stage.sides["mana"] = 0
+    stage.env.observe()
+    act = player(stage, "hard")
+    assert act()[MOVE_LEAF][0] == 0
+    stage.sides["respawn"][RED] = 100
+    stage.set(RED, HERO, hp=0)
+    assert act()[MOVE_LEAF][0] == 4

@@ -65,3 +65,14 @@ def test_geese_beats_greedy_after_two_minutes(tmp_path):
     score = sparring.evaluate(run, 2000, against="greedy")["score"]
     print(f"\n{run.steps_trained:,} steps: score {score}")
     assert score >= 0.88
+
+
+@pytest.mark.learning
+def test_duel_beats_normal_with_every_hero_after_15_minutes(tmp_path):
+    run = sparring.train("duel", run_dir=tmp_path, minutes=15, quiet=True)
+    win_rates = [
+        sparring.evaluate(run, 200, against="normal", settings={"game_args.heroes": hero})["win_rate"]
+        for hero in ("knight", "mage", "ranger")
+    ]
+    print(f"\n{run.steps_trained:,} steps: win rates {win_rates}")
+    assert min(win_rates) >= 0.9

@@ -123,7 +123,9 @@ def test_a_sides_view_hides_what_it_cannot_see(duel, visit):
         page.get_by_role("button", name=view).click()
         return page.evaluate(
             """() => {
-              const hero = sceneAt(0).sides[1].units[0];
+              const [blue, hero] = sceneAt(0).sides.map((side) => side.units[0]);
+              hero.x = blue.x + 3;  // On the field, and not only on the minimap.
+              show(0);
               const before = stageCanvas.toDataURL();
               hero.y += 2;
               show(0);

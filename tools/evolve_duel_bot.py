@@ -4,7 +4,6 @@ In each game a mutant of the present style meets another, an ancestor or `normal
 """
 
 import argparse
-import time
 
 import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured
@@ -15,15 +14,17 @@ from sparring.games.duel.bots import Bot
 from sparring.games.duel.bots.styles import STYLE, STYLES
 from sparring.games.duel.constants import REWARD_TERMS
 from sparring.games.duel.env import Duel
+from sparring.games.duel.heroes import HERO_NAMES
 
 # The deviation of each trait's mutations. Traits that are left out stay as they are.
 _DEVIATIONS = {
-    0.06: "home_health home_mana home_calm home_guard rested midward",
+    0.06: "home_health home_mana home_calm home_guard rested midward push_health",
     0.15: "all_in_edge trade_edge flee_edge dive_edge siege_edge dash_edge homeward slack tank_health",
-    0.25: "minion_fear trade_walk chase_slack patience tower_margin lead shot_reach",
+    0.2: "lead shot_reach dash_dodge_health",
+    0.25: "minion_fear trade_walk chase_slack patience tower_margin defends",
     0.5: "spacing wariness last_hit_walk siege_escort farm_worth",
-    0.9: "chase behind dash_gap",
-    4.0: "horizon",
+    0.9: "chase behind dash_gap parting_gap",
+    4.0: "horizon lingers push_from",
     12.0: "poke_mana farm_mana travel_mana",
 }
 _SIGMA = np.array(
@@ -33,10 +34,10 @@ _SIGMA = np.array(
 _FITNESS = np.array([{"win": 1.0, "tower": 0.3, "experience": 0.05}.get(term, 0) for term in REWARD_TERMS])
 _GAMES, _RATE = 512, 0.008
 _MUTANT_SHARE, _NORMAL_SHARE = 0.7, 0.05
-_AT_LEAST = np.where(np.array(STYLE.names) == "horizon", 2.0, -np.inf)
+_AT_LEAST = np.array([{"horizon": 2, "minion_fear": 0}.get(name, -np.inf) for name in STYLE.names or ()])
 
 
-def evolve(minutes: float, seed: int) -> Array:
+def evolve(budget: int, seed: int) -> Array:
     """[heroes, traits]"""
     rng, seeds = np.random.default_rng(seed), np.random.SeedSequence(seed)
     mean, normal = (structured_to_unstructured(STYLES[name], copy=True) for name in ("hard", "normal"))
@@ -55,8 +56,8 @@ def evolve(minutes: float, seed: int) -> Array:
     env = Duel(_GAMES)
     env.reset(seeds)
     play = Play(env, {HOME: Bot(traits.view(STYLE).reshape(2 * _GAMES, -1), 2 * _GAMES, seeds)})
-    start, episodes = time.monotonic(), 0
-    while (left := 1 - (time.monotonic() - start) / (60 * minutes)) > 0:
+    episodes = 0
+    while (left := 1 - episodes / budget) > 0:
         heroes = env.sides["hero"][:, 0].copy()
         if (endings := play.step()) is None:
             continue
@@ -65,17 +66,34 @@ def evolve(minutes: float, seed: int) -> Array:
             deal(game)
             if (episodes := episodes + 1) % 2000 == 0:
                 ancestors.append(np.maximum(mean, _AT_LEAST))
-    print(f"{episodes} episodes")
     return np.maximum(mean, _AT_LEAST)
+
+
+def score(traits: Array, rival: Array, hero: str, seed: int) -> float:
+    """Of one episode in each game, with draws counting half."""
+    env, seeds = Duel(_GAMES, hero), np.random.SeedSequence(seed)
+    env.reset(seeds)
+    env.restarts = False
+    seated = np.tile([traits, rival], (_GAMES, 1, 1)).view(STYLE)[..., 0]
+    play, wins = Play(env, {HOME: Bot(seated, 2 * _GAMES, seeds)}), list[float]()
+    while len(wins) < _GAMES:
+        if endings := play.step():
+            wins.extend(endings.terms[:, 0, REWARD_TERMS.index("win")])
+    return float(np.mean(wins) + 1) / 2
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m tools.evolve_duel_bot", description=__doc__)
-    parser.add_argument("--minutes", type=float, default=10)
+    parser.add_argument("--episodes", type=int, default=50_000, help="about 100 a second (default: 50,000)")
     parser.add_argument("--seed", type=int, default=0)
-    options = parser.parse_args()
-    for name, values in zip(STYLE.names or (), evolve(options.minutes, options.seed).T, strict=True):
-        print(f"{name}: {', '.join(f'{round(value, 2):g}' for value in values)}")
+    if (options := parser.parse_args()).episodes < 1:
+        parser.error("--episodes must be at least 1")
+    evolved = evolve(options.episodes, options.seed).round(2) + 0.0  # Without -0.
+    for name, values in zip(STYLE.names or (), evolved.T, strict=True):
+        print(f"{name}: {', '.join(f'{value:g}' for value in values)}")
+    for hero in HERO_NAMES:
+        result = score(evolved, structured_to_unstructured(STYLES["hard"]), hero, options.seed + 1)
+        print(f"As {hero} it scores {result:.2f} against the present style. Take it only above 0.5.")
 
 
 if __name__ == "__main__":

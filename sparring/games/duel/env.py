@@ -40,7 +40,7 @@ from sparring.games.duel.spec import (
 )
 from sparring.games.duel.state import SIDE
 
-_USUAL_LENGTH = 1200  # Of an episode. `stagger` spreads the first starts over as many steps.
+_STAGGER_STEPS = 1200  # The first starts are spread over about one episode of early training.
 _ACTION_LEAVES = (BUTTON_LEAF, MOVE_LEAF, OFFSET_LEAF, TARGET_LEAF)
 _RECORD_LEAVES = (STATE_LEAF, RIVAL_LEAF, FOES_LEAF, ALLIES_LEAF, SHOTS_LEAF)
 _TARGET_NAMES = ("rival", *(f"minion {slot}" for slot in range(FIRST_MINION, TOWER)), "tower", "base")
@@ -89,7 +89,7 @@ class Duel(BatchEnv):
         self.over.fill(False)
         advance(self.sides, buttons, moves, offsets, targets, self.rewards, self.over, self.ranks)
         self.terminated[:] = self.over[:, None]
-        self._share_begun = min(1.0, self._share_begun + 1 / _USUAL_LENGTH)
+        self._share_begun = min(1.0, self._share_begun + 1 / _STAGGER_STEPS)
         self.observe(self.restarts)
 
     def observe(self, restarts: bool = False) -> None:

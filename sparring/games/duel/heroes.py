@@ -62,7 +62,6 @@ HEROES = (
     Hero("ranger", hp=520, damage=50, interval=6, range=5.5, speed=0.6, skills=(_VOLLEY, _ROLL, _SNIPE)),
 )
 HERO_NAMES = tuple(hero.name for hero in HEROES)
-KNIGHT, MAGE, RANGER = range(3)
 DASH_SLOT = 1  # Only this skill is ever a dash.
 
 

@@ -7,7 +7,7 @@ _BOTH = {
     "net.activation": "relu",
     "net.rms_norm": True,
     "net.core": "lstm",
-    "learner.entropy": 0.006,
+    "learner.entropy": 0.005,
     "learner.average": 1000,
     "reward.weights": {
         "win": [[2e7, 3], [1e8, 8]],
@@ -20,6 +20,8 @@ _BOTH = {
         "kill": 0,
         "last_hit": 0.25,
     },
+    # A dead hero's unroll stays open until it respawns. Dropping that as stale would hide what a death costs.
+    "pool.max_lag": 4096,
     "league.opponents": [],
     "league.latest": 0.8,
     "league.uniform": 0.05,
@@ -29,22 +31,23 @@ _BOTH = {
     # Episodes are long, and each player at a server's table costs a forward pass at every step.
     "league.max_wait_s": 300,
     "league.admit_score": 0.8,
-    "league.pair_episodes": 24,
-    "league.rating_share": 0.05,
+    "league.pair_episodes": 16,
+    "league.rating_share": 0.08,
     "league.size": 12,
-    "eval.every_s": 120,
+    "eval.every_s": 300,
+    "eval.episodes": 24,
 }
 TWO_CORES: dict[str, Any] = _BOTH | {
     "launch.servers": 1,
-    "rollout.envs": 1024,
+    "rollout.envs": 512,
     "net.conv": [[8, 4, 4]],
     "net.units": [32],
-    "net.hidden": [256, 128],
+    "net.hidden": [128, 128],
     "net.core_size": 64,
     "learner.optimizer": "soap",
-    "learner.batch": 2048,
-    "learner.lr": [[5e6, 3e-3], [3e7, 1.8e-3], [1.2e8, 6e-4]],
-    "learner.gamma": 0.996,
+    "learner.batch": 1024,
+    "learner.lr": [[3e6, 3e-3], [8e6, 2e-3], [4e7, 1.2e-3], [1.1e8, 4e-4]],
+    "learner.gamma": 0.995,
     "learner.gae_lambda": 0.85,
 }
 # The core, the batch, the optimiser's settings and the discounts are those of Ye et al. 2020.
@@ -56,6 +59,7 @@ PAPER: dict[str, Any] = _BOTH | {
     "net.core_size": 1024,
     "learner.batch": 4096,
     "learner.lr": 1e-4,
+    "learner.target_kl": None,
     "learner.gamma": 0.997,
     "learner.gae_lambda": 0.95,
 }

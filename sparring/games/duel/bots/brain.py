@@ -5,7 +5,7 @@ import math
 from sparring.data.layout import Array
 from sparring.games.compiling import kernel, part
 from sparring.games.duel.bots.casting import cast_at_minions, cast_at_rival, press_skill
-from sparring.games.duel.bots.footwork import can_dodge, head_for, trespass
+from sparring.games.duel.bots.footwork import can_dodge, head_for, shots_taken, trespass
 from sparring.games.duel.bots.judging import MINIONS, forget, judge, remember
 from sparring.games.duel.bots.view import BUTTON, TARGET, View, happens, units
 from sparring.games.duel.constants import (
@@ -17,6 +17,7 @@ from sparring.games.duel.constants import (
     FIRST_SKILL,
     FOUNTAIN_X,
     HERO,
+    MELEE_RANGE,
     MOVE,
     NOBODY,
     TOWER,
@@ -24,6 +25,7 @@ from sparring.games.duel.constants import (
     UNITS,
 )
 from sparring.games.duel.heroes import DASH, DASH_SLOT, HERO_TABLE, SKILL_TABLE
+from sparring.games.duel.spec import SHARE_SCALE
 from sparring.games.duel.terrain import length
 
 
@@ -50,7 +52,8 @@ def _appeal(view: View, slot: int, walk: float) -> float:
         calm = mind.gap == math.inf or mind.edge > style.siege_edge
         return 100.0 if mind.finishing else 40.0 * (me.escort > 0 and calm)
     # Melee blows land at once, but a missile of mine comes after those that are in flight.
-    left = foe.blows / 100 * (1 - style.judges * (mind.hero > 0) * foe.incoming / foe.hp)
+    ranged = HERO_TABLE[mind.hero].range > MELEE_RANGE
+    left = foe.blows / 100 * (1 - style.judges * ranged * foe.incoming / foe.hp)
     if left <= 0:
         return 0.0
     if left <= 1 and walk <= style.last_hit_walk:
@@ -64,7 +67,7 @@ def _pick_target(view: View) -> tuple[int, float]:
     reach = HERO_TABLE[view.mind.hero].range
     best, most = NOBODY, 0.0
     for slot in range(UNITS):
-        if not view.targets[ATTACK, 0, slot]:
+        if view.mind.defending or not view.targets[ATTACK, 0, slot]:
             continue
         x, y = _offset_of(view, slot)
         walk = max(length(x, y) - reach, 0.0)
@@ -86,15 +89,21 @@ def _post(view: View) -> float:
     for slot in range(MINIONS):
         if view.foes[slot].present and view.style.picks_targets:
             front = min(front, mind.x + units(view.foes[slot].dx))
+    if mind.defending:
+        return float(mind.rival_x)
     return float(-BASE_X if mind.finishing else front - view.style.behind)
+
+
+@part
+def _may_dash(view: View) -> bool:
+    form = SKILL_TABLE[view.mind.hero, DASH_SLOT].form
+    return bool(form == DASH and view.buttons[FIRST_SKILL + DASH_SLOT])
 
 
 @part
 def _wants_dash(view: View, target: int) -> bool:
     style, mind = view.style, view.mind
     dash, reach = SKILL_TABLE[mind.hero, DASH_SLOT], HERO_TABLE[mind.hero].range
-    if dash.form != DASH or not view.buttons[FIRST_SKILL + DASH_SLOT]:
-        return False
     if target == HERO and mind.edge > style.dash_edge:
         return bool(style.dash_gap < mind.gap < reach + dash.range)
     if not style.kites:
@@ -108,6 +117,9 @@ def _act(view: View) -> None:
     style, mind, me, action = view.style, view.mind, view.me, view.action
     target, appeal = _pick_target(view)
     casts, dodging = happens(mind, style.cast_chance), can_dodge(view)
+    spares_dash = me.health > style.dash_dodge_health * SHARE_SCALE or not _may_dash(view)
+    dashes_clear = not (dodging or spares_dash) and shots_taken(view, 0.0, 0.0, False) > 0
+    dodging = dodging or dashes_clear
     leaving = mind.going_home and not (mind.finishing or (mind.fighting and style.judges))
     if casts and not dodging and cast_at_rival(view):
         return
@@ -116,7 +128,8 @@ def _act(view: View) -> None:
         reach = HERO_TABLE[mind.hero].range
         dx, dy = _offset_of(view, target)
         in_range = length(dx, dy) < reach - 0.02
-        parting_shot = style.kites and mind.gap > HERO_TABLE[mind.rival_hero].range + 1 and appeal > 50
+        out_of_reach = mind.gap > HERO_TABLE[mind.rival_hero].range + style.parting_gap
+        parting_shot = style.kites and out_of_reach and appeal >= 50
         holds = style.judges and appeal < 10
         strikes = me.attack_wait == 0 or not (style.kites or casts)
         if in_range and strikes and not (dodging or holds) and (not leaving or parting_shot):
@@ -128,7 +141,7 @@ def _act(view: View) -> None:
             keep = max(keep if style.kites else min(keep, length(dx, dy)), 0.01)
     if casts and not (dodging or mind.fighting) and cast_at_minions(view):
         return
-    dashes = casts and _wants_dash(view, target)
+    dashes = dashes_clear or (casts and _may_dash(view) and _wants_dash(view, target))
     heading = head_for(view, x, y, keep, SKILL_TABLE[mind.hero, DASH_SLOT].range if dashes else 0.0)
     if dashes and heading:
         press_skill(view, DASH_SLOT, BASE, CENTRE, CENTRE)
@@ -157,10 +170,11 @@ def decide(
         mind, me, rival = minds[seats[row]], states[row], rivals[row, 0]
         if first[row]:
             forget(mind, me)
-        remember(mind, me, rival)
+        style = styles[seats[row], mind.hero]
+        remember(style, mind, me, rival)
         if buttons[row, 0, MOVE]:
             view = View(
-                styles[seats[row], mind.hero],
+                style,
                 mind,
                 me,
                 rival,

@@ -23,9 +23,11 @@ _FORESIGHT, _CLEARANCE = 6, 0.1
 
 
 @part
-def _hit_depth(shot: Record, vx: float, vy: float) -> float:
-    """How far inside the shot's reach I would get if I kept this velocity."""
+def _hit_depth(shot: Record, vx: float, vy: float, dash: bool) -> float:
+    """How far inside the shot's reach I would get if I kept this velocity, or dashed so far and stood."""
     x, y, reach = units(shot.dx), units(shot.dy), units(shot.reach) + _CLEARANCE
+    if dash:
+        x, y, vx, vy = x - vx, y - vy, 0.0, 0.0
     shot_vx, shot_vy = units(shot.vx), units(shot.vy)
     if shot.vx == 0 and shot.vy == 0:
         return max(reach - length(x - vx * shot.steps, y - vy * shot.steps), 0.0)
@@ -42,12 +44,12 @@ def _hit_depth(shot: Record, vx: float, vy: float) -> float:
 
 
 @part
-def shots_taken(view: View, vx: float, vy: float) -> float:
+def shots_taken(view: View, vx: float, vy: float, dash: bool) -> float:
     """Near misses of a dodge count for a little less, so that there is a way out to follow."""
     count = 0.0
     for index in range(SKILLS):
         if view.style.dodges and view.shots[index].present:
-            depth = _hit_depth(view.shots[index], vx, vy)
+            depth = _hit_depth(view.shots[index], vx, vy, dash)
             count += (depth > 0) + 0.02 * depth
     return count
 
@@ -60,9 +62,10 @@ def pace(view: View) -> float:
 @part
 def can_dodge(view: View) -> bool:
     """Whether standing still gets me hit, and some step does not."""
-    standing, speed = shots_taken(view, 0.0, 0.0), pace(view)
+    standing, speed = shots_taken(view, 0.0, 0.0, False), pace(view)
     for heading in range(1, len(_HEADINGS) if standing else 0):
-        if shots_taken(view, _HEADINGS[heading, 0] * speed, _HEADINGS[heading, 1] * speed) < standing - 0.5:
+        vx, vy = _HEADINGS[heading, 0] * speed, _HEADINGS[heading, 1] * speed
+        if shots_taken(view, vx, vy, False) < standing - 0.5:
             return True
     return False
 
@@ -108,7 +111,7 @@ def head_for(view: View, x: float, y: float, keep: float, dashing: float) -> int
         # Other things being equal, nearer home and the middle of the lane.
         cost += (style.homeward * dx + style.midward * abs(to_y)) * (keep > 0)
         cost += _BLOCKED_COST * (forbidden(to_x, to_y) or (dashing > 0 and heading == 0))
-        cost += 0.0 if dashing else _SHOT_COST * shots_taken(view, dx, dy)
+        cost += _SHOT_COST * shots_taken(view, dx, dy, dashing > 0)
         if cost < least:
             best, least = heading, cost
     view.action[MOVE_X], view.action[MOVE_Y] = _LABELS[best, 0], _LABELS[best, 1]

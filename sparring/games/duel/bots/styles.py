@@ -19,8 +19,18 @@ _TRAITS = {
     "home_calm": (0, 0, 0.14, 0.18, 0.08),  # Added while no foe is in my half.
     "home_guard": (0, 0, 0.2, 0.15, 0.02),  # Taken off while foes are at my buildings.
     "rested": (0.6, 0.9, 0.85, 0.85, 0.81),
+    "push_health": (0.1, 0.3, 0.2, 0.2, 0.2),  # Replaces all that while the rival is dead or on its way back,
+    "push_from": (0, 0, -3, -3, -3),  # if I am beyond this x.
+    "defends": (
+        0,
+        0,
+        1.3,
+        1.3,
+        1.3,
+    ),  # It turns back for a raider once tower and base together are below this.
     # Fights. The edge is the logarithm of how much longer I would last than the rival.
     "horizon": (20, 20, 20.41, 36.3, 25.46),  # For how long a fight is imagined.
+    "lingers": (15, 15, 15, 15, 15),  # For so long, a rival that went out of sight is feared where it was.
     "minion_fear": (0, 0, 1.34, 1.99, 1.89),
     "all_in_edge": (9, 0.4, 0.46, 1.16, 0.29),
     "trade_edge": (-9, -0.5, -0.31, -0.75, -0.94),
@@ -31,6 +41,13 @@ _TRAITS = {
     "chase_slack": (0.3, 0.3, 1.44, 1.09, 0.88),  # How far inside its range it keeps the rival.
     "spacing": (0, 0, 1.48, 1.01, 0.55),  # Kept beyond the rival's range while fleeing.
     "wariness": (0, 0, 2.17, 2.38, 2.19),  # The weight of that, against 1 for getting where it wants to be.
+    "parting_gap": (
+        0,
+        0,
+        1,
+        1,
+        1,
+    ),  # From so far beyond the rival's range, it stops for a blow on its way home.
     "homeward": (0, 0, 0.32, 0.19, 0.19),  # The pull to its own side of whatever it attacks.
     "midward": (0, 0, 0.07, 0.12, 0.12),  # The pull to the middle of the lane.
     # Farming and pushing.
@@ -51,6 +68,7 @@ _TRAITS = {
     "farm_worth": (0, 9, 2.73, 1.39, 2.13),  # It takes more minions than this, a kill counting as two.
     "dash_edge": (9, 0.4, 0.38, 0.37, 0.53),
     "dash_gap": (0, 4, 3.48, -0.76, 0.94),  # It does not dash at a rival that is nearer.
+    "dash_dodge_health": (0, 0, 0.9, 0.9, 0.9),  # Below this it dashes from a shot that no step would dodge.
     "travel_mana": (999, 999, 118.7, 91.22, 88.94),  # With more, it dashes back to the lane.
 }
 STYLE = np.dtype([(name, "f8") for name in _TRAITS])

@@ -21,14 +21,13 @@ MIND = np.dtype(
         ("x", "f8"),
         ("y", "f8"),
         ("going_home", "?"),
-        # The rival as last seen, or as guessed since.
+        # The rival as last seen.
         ("rival_hero", "i8"),
         ("rival_x", "f8"),
         ("rival_y", "f8"),
         ("rival_vx", "f8"),  # Smoothed, because a hero stands still for the step of each attack.
         ("rival_vy", "f8"),
         ("rival_hp", "f8"),
-        ("rival_max_hp", "f8"),
         ("rival_mana", "f8"),
         ("rival_power", "f8"),
         ("rival_level", "i8"),
@@ -40,6 +39,7 @@ MIND = np.dtype(
         ("edge", "f8"),  # Above 0 if an all-in would go my way.
         ("fighting", "?"),
         ("finishing", "?"),  # Going for the base, whatever else happens.
+        ("defending", "?"),  # Going back for a rival who is at my buildings.
         ("bold", "?"),  # Whether to put up with a building's fire.
     ],
     align=True,
