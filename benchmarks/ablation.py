@@ -16,7 +16,8 @@ from benchmarks.machine import usable_cores
 _COMMON = ("eval.against=[]", "league.rating_share=0")
 # With `target_kl` the learning rate would sink under lag, and hide what the dual clip does.
 _HIGH_LAG = ("learner.publish_every=128", "pool.max_lag=512", "learner.target_kl=null")
-_BOTS = ("normal", "hard")
+_NO_DUAL_CLIP = "learner.dual_clip=null"
+_BOT = "normal"
 
 
 @dataclass(frozen=True)
@@ -27,13 +28,14 @@ class Variant:
 
 
 VARIANTS = (
-    Variant("all on"),
+    Variant("all on"),  # One seed against another, which shows the noise.
     Variant("no masks", ("net.masks=false",)),
     Variant("no target attention", ("net.attention=false",)),
     Variant("no LSTM", ("net.core=none",)),
-    Variant("no dual clip", ("learner.dual_clip=null",)),
+    Variant("no dual clip", (_NO_DUAL_CLIP,)),
     Variant("high lag", _HIGH_LAG),
-    Variant("high lag, no dual clip", (*_HIGH_LAG, "learner.dual_clip=null"), rival="high lag"),
+    Variant("high lag, no dual clip", (*_HIGH_LAG, _NO_DUAL_CLIP), rival="high lag"),
+    Variant("Adam at 0.001", ("learner.optimizer=adam", "learner.lr=1e-3")),
 )
 
 
@@ -50,7 +52,7 @@ class Ablation:
         self.seeds = range(1, options.seeds + 1)
 
     def train(self, variant: Variant, seed: int) -> None:
-        """Serial runs repeat exactly, and need one core each. A finished one is not trained again."""
+        """Serial runs repeat exactly, and need one core each."""
         folder = self._folder(variant.name, seed)
         budget = ("--steps", self._options.steps, "--seed", seed, "--run-dir", folder)
         sparring("train", "duel", *_COMMON, *variant.settings, *budget, "--serial")
@@ -59,25 +61,25 @@ class Ablation:
     def row(self, variant: Variant) -> list[str]:
         folders = [self._folder(variant.name, seed) for seed in self.seeds]
         rivals = [self._folder(variant.rival, seed) for seed in self.seeds]
-        scores = [mean(self._score(own, rival) for rival in rivals if rival != own) for own in folders]
-        against_bots = [[self._score(own, bot) for own in folders] for bot in _BOTS]
+        results = [[self._play(own, rival) for rival in rivals if rival != own] for own in folders]
         lines = [line for folder in folders for line in _metrics(folder) if "dual_clip_fraction" in line]
+        clipped = f"{mean(line['dual_clip_fraction'] for line in lines):.3%}"
         return [
             variant.name,
             variant.rival,
-            *map(_mean_and_seeds, (scores, *against_bots)),
+            _mean_and_seeds([mean(result["score"] for result in own) for own in results]),
+            f"{mean(result['draw_rate'] for own in results for result in own):.0%}",
+            _mean_and_seeds([self._play(own, _BOT)["score"] for own in folders]),
             f"{mean(line['lag_mean'] for line in lines):.0f}",
-            f"{mean(line['dual_clip_fraction'] for line in lines):.3%}",
+            "" if _NO_DUAL_CLIP in variant.settings else clipped,
         ]
 
     def _folder(self, name: str, seed: int) -> Path:
         return Path(self._options.out, f"{name.replace(',', '').replace(' ', '-').lower()}-{seed}")
 
-    def _score(self, player: Path, against: Path | str) -> float:
-        result = sparring(
-            "eval", player, "--against", against, "--episodes", self._options.episodes, "--json"
-        )
-        return float(json.loads(result)["score"])
+    def _play(self, player: Path, against: Path | str) -> Any:
+        options = ("--against", against, "--episodes", self._options.episodes, "--json")
+        return json.loads(sparring("eval", player, *options))
 
 
 def _metrics(folder: Path) -> list[dict[str, Any]]:
@@ -90,12 +92,14 @@ def _mean_and_seeds(scores: list[float]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.ablation", description=__doc__)
-    parser.add_argument("--steps", type=float, default=6e6, help="of each run (default: 6e6)")
+    parser.add_argument("--steps", type=float, default=4e6, help="of each run (default: 4e6)")
     parser.add_argument("--seeds", type=int, default=2, help="runs of each variant (default: 2)")
-    parser.add_argument("--episodes", type=int, default=200, help="of each pairing (default: 200)")
+    parser.add_argument("--episodes", type=int, default=150, help="of each pairing (default: 150)")
     parser.add_argument("--out", default="runs/ablation", help="for the runs (default: runs/ablation)")
     if (options := parser.parse_args()).seeds < 2:
         parser.error("--seeds must be at least 2")
+    if Path(options.out).exists():  # A run that was resumed would keep its old settings.
+        parser.error(f"{options.out} exists; remove it, or give another --out")
     ablation = Ablation(options)
     with ThreadPoolExecutor(usable_cores()) as threads:
         list(
@@ -106,7 +110,8 @@ def main() -> None:
         "variant",
         "rival",
         "score against it",
-        *(f"against `{bot}`" for bot in _BOTS),
+        "draws",
+        f"against `{_BOT}`",
         "lag",
         "dual-clipped",
     ]

@@ -10,6 +10,7 @@ import pytest
 import sparring
 from sparring.games.geese.features import FACTS_LEAF, WINDOW_LEAF, Codec
 from sparring.league.store import read_table
+from sparring.runs.progress import FORMAT
 
 FORMATS = Path(__file__).parent / "formats"
 EXPECTED = sorted(FORMATS.glob("*/*/expected.json"))
@@ -36,6 +37,7 @@ def test_a_released_run_resumes(tmp_path):
     run = sparring.train("Pendulum-v1", run_dir=folder, steps=3072, serial=True, quiet=True)
     assert run.status["notices"][0].startswith("resumed at 2,048 steps")
     assert (run.status["version"], run.status["steps_lost"]) == (6, 0)
+    assert json.loads((folder / "run.json").read_text())["format"] == FORMAT
 
 
 def goose_values():
@@ -66,3 +68,26 @@ def test_a_released_league_resumes(tmp_path):
     assert run.status["notices"] == ["resumed at 24,064 steps, with budget.steps=26000"]
     assert [player.steps for player in table.snapshots()][:4] == [5632, 10_240, 15_872, 20_992]
     assert table.between("snapshot 1", "greedy") == (1, 4)
+
+
+def duel_values():
+    """At three moments of a walk up the lane. They depend on the features, and on the carried state."""
+    policy, env = sparring.load(FORMATS / "2" / "duel"), sparring.make("duel", heroes="mage")
+    observations, state, values = env.reset(seed=0)[0], None, []
+    for _ in range(30):
+        values.append(policy.value(observations["blue"], state))
+        state = policy.act(observations["blue"], state)[1]
+        walk = {"button": 1, "move": np.array([4, 2]), "offset": np.array([2, 2]), "target": 0}
+        observations = env.step({"blue": walk, "red": walk})[0]
+    return values[9::10]
+
+
+def test_a_released_recurrent_policy_sees_what_it_did():
+    assert duel_values() == pytest.approx([-0.00057507, -0.0038987, -0.002196], rel=1e-3)
+
+
+def test_a_released_run_with_a_core_and_soap_resumes(tmp_path):
+    folder = shutil.copytree(FORMATS / "2" / "duel", tmp_path / "run")
+    run = sparring.train("duel", run_dir=folder, steps=3500, serial=True, quiet=True)
+    assert run.status["notices"] == ["resumed at 3,042 steps, with budget.steps=3500"]
+    assert run.steps_trained >= 3500 and run.status["steps_lost"] == 0

@@ -161,7 +161,7 @@ def test_numpy_computes_one_hots_wide_values_and_several_heads():
     observations = {leaf.name: array for leaf, array in zip(spec.observations, values, strict=True)}
     policy = scramble(Policy(spec, Net()))
     policy.observe(as_tensors(observations))
-    numpy_policy = NumpyPolicy(describe_network(policy, Net()))
+    numpy_policy = NumpyPolicy(describe_network(policy))
     assert_logits_agree(policy, numpy_policy, observations)
     actor = PolicyActor({"": policy}, np.random.SeedSequence(0), greedy=True)
     for index in range(50):

@@ -10,9 +10,11 @@ from sparring import Label, Pointer, Units
 from sparring.acting.actors import PolicyActor, RandomActor
 from sparring.config.schedule import value_at
 from sparring.config.schema import Net
+from sparring.data.fit import check_settings
 from sparring.data.layout import mask_column, used_column
 from sparring.data.turn import Turn
 from sparring.envs.find import make_env
+from sparring.envs.masks import check_masks
 from sparring.envs.spaces import describe
 from sparring.errors import InputError
 from sparring.nets.policy import Policy
@@ -118,6 +120,30 @@ def test_without_masks_every_filled_slot_is_drawn_and_every_label_counts():
     decision = labelled_actor("policy", masks=False).decide(labelled_turn())
     assert set(decision.actions[TARGET][decision.actions[BUTTON] == 1]) == {0, 1, 2, 4}
     assert np.exp(decision.log_probs[:, 1]) == pytest.approx(0.25) and not decision.used
+
+
+def test_without_masks_an_empty_list_is_no_error():
+    turn = labelled_turn()
+    turn.observations[MANY][:, :, 0] = 0
+    assert np.exp(labelled_actor("policy", masks=False).decide(turn).log_probs[:, 1]) == pytest.approx(0.2)
+
+
+def test_a_labels_plain_mask_may_be_empty_only_while_its_button_is_illegal():
+    target = Label(spaces.Discrete(5), button="button", used_by=[1])
+    spec = describe(CROWDS, spaces.Dict(button=spaces.Discrete(2), target=target))
+    masks = {BUTTON: np.tile([True, False], (50, 1, 1)), TARGET: np.zeros((50, 1, 5), bool)}
+    actor = PolicyActor({"": Policy(spec, Net())}, SEEDS)
+    check_masks(spec, masks)
+    assert not actor.decide(turn_of(crowds(50), masks)).log_probs.any()
+    masks[BUTTON][:] = True
+    with pytest.raises(InputError, match="mask that button"):
+        actor.decide(turn_of(crowds(50), masks))
+
+
+def test_net_conv_refuses_an_image_with_its_channels_first():
+    spec = describe(spaces.Box(0, 255, (4, 84, 84), np.uint8), spaces.Discrete(2))
+    with pytest.raises(InputError, match="move its channels last"):
+        check_settings(config_of(net__conv=[[16, 4, 2]]), spec)
 
 
 @pytest.mark.parametrize("kind", ["random", "policy"])

@@ -6,9 +6,11 @@ import torch
 
 import sparring
 from sparring.acting.actors import PolicyActor
+from sparring.data.flow import plan_flow
 from sparring.data.layout import STATE, STEP, Layout
 from sparring.envs.find import make_env
 from sparring.errors import InputError
+from sparring.nets.policy import Policy
 from sparring.training.trainer import Trainer
 from tests.games import named
 from tests.playing import batch_of, config_of, ratios, record, scramble
@@ -56,7 +58,7 @@ class Valuing(PolicyActor):
 @pytest.mark.parametrize("core", ["lstm", "gru"])
 def test_an_unrolls_edge_gets_the_value_that_the_actor_found_next(core):
     trainer, batch, _, actor = played("CartPole-v1", core, actor=Valuing)
-    policy, steps = trainer.roles[""].policy, trainer.roles[""].to_device(batch)
+    policy, steps = trainer.roles[""].policy, trainer.roles[""].to_device(batch, 0)
     _, after = policy.unroll(steps.observations, steps.following, steps.ends, steps.terminated, steps.states)
     expected = [actor.seen[bytes(seen)] for seen in batch.following["observation"]]
     assert batch.terminated.any() and len(expected) > 10
@@ -93,6 +95,26 @@ def test_bf16_stays_close_to_fp32_at_sizes_that_are_padded(core):
     assert 0 < (ratios(role, batch) - 1).abs().mean() < 0.02
     assert trainer.update(batch, 1) is not None
     assert all(parameter.grad.abs().sum() > 0 for parameter in role.policy.core.parameters())
+
+
+@pytest.mark.parametrize("core", ["lstm", "gru"])
+def test_a_slow_memory_keeps_fading_under_bf16(core):
+    config = config_of(net__core=core, net__core_size=1)
+    policy = Policy(make_env(config, 1).spec, config.net)
+    with torch.no_grad():
+        for parameter in policy.core.parameters():
+            parameter.zero_()
+        policy.core.cell.bias_hh_l0[1] = np.log(999)  # It keeps 0.999 a step.
+    policy.freeze_in(torch.bfloat16)
+    states = torch.ones(1, config.net.state_width)
+    for _ in range(100):
+        states = policy({"observation": torch.zeros(1, 4)}, states)[1]
+    assert states[0, -1].item() == pytest.approx(0.999**100, rel=1e-4)
+
+
+def test_open_unrolls_leave_room_for_batches_that_are_half_full():
+    config = config_of(net__core="gru", rollout__length=260, learner__batch=512, pool__max_lag=256)
+    assert plan_flow(config, Layout(make_env(config, 1).spec, config.net.state_width)).max_seats == 128
 
 
 def test_a_loaded_policy_keeps_no_state_of_its_own(tmp_path):

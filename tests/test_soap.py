@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 import torch
 
 from sparring.training.soap import Soap
@@ -37,3 +38,14 @@ def test_a_gradient_of_zero_leaves_the_weights_as_they_are():
         soap.differentiate(layer.weight.sum() * 0)
         soap.step(0.1)
     assert not layer.weight.any()
+
+
+def test_an_error_within_a_step_leaves_the_weights_as_they_were(monkeypatch):
+    soap = Soap(model := torch.nn.Sequential(torch.nn.Linear(3, 3), torch.nn.Linear(3, 2)), max_grad_norm=1)
+    monkeypatch.setattr(torch.linalg, "qr", None)
+    with pytest.raises(TypeError):
+        for _ in range(20):
+            before = torch.nn.utils.parameters_to_vector(model.parameters())
+            soap.differentiate(model(torch.ones(3)).sum())
+            soap.step(0.1)
+    assert torch.equal(torch.nn.utils.parameters_to_vector(model.parameters()), before)

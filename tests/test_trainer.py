@@ -107,7 +107,7 @@ def test_reward_clip_applies_to_training():
     spec, rows = played(config)
     trainer = Trainer(config, spec)
     batch = batch_of(spec, rows)
-    ppo_loss(trainer.roles[""].policy, trainer.roles[""].to_device(batch), config, 0, measure=True)
+    ppo_loss(trainer.roles[""].policy, trainer.roles[""].to_device(batch, 0), config, 0, measure=True)
     assert trainer.roles[""].policy.value.normalizer.mean.item() == pytest.approx(
         batch.steps["reward"].mean() / 25
     )

@@ -96,6 +96,7 @@ class Feed:
         """Drops the record's stale steps, and returns how many it has left.
 
         Stamps never fall within an unroll, so what remains of one is its end, which is an unroll too.
+        With a core, an unroll is as old as its first step.
         """
         if record.oldest_stamp < oldest:
             stamps = self._core.layout.columns(record.rows)["stamp"][record.steps]

@@ -80,7 +80,7 @@ class PolicyActor:
             return chosen.numpy().T, log_probs.numpy().T
 
         offered = turn.masks if self._heeds_masks else {}
-        decision = draw_labels(self._roles[turn.role], turn.observations, offered, draw)
+        decision = draw_labels(self._roles[turn.role], turn.observations, offered, draw, self._heeds_masks)
         return decision if states is None else replace(decision, states=states), features, odds
 
     def _think(self, policy: Policy, turn: Turn) -> tuple[Features, Array | None]:

@@ -11,7 +11,7 @@ from sparring.data.turn import Decision, Turn
 class Recorder:
     """A step is complete only at its seat's next decision or end, so it collects every reward until then."""
 
-    def __init__(self, spec: GameSpec, seats: int, length: int, state_width: int = 0) -> None:
+    def __init__(self, spec: GameSpec, seats: int, length: int, state_width: int) -> None:
         self.stamp = 0  # Of the weights that decide now.
         self._layout = Layout(spec, state_width)
         self._length = length

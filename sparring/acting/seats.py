@@ -22,11 +22,12 @@ class Seats:
                     for leaf in part.observations + part.actions
                     if leaf.name in arrays
                 }
-                for role, part in env.spec.by_role().items()
+                for role, part in self._specs.items()
             }
 
         self.count = env.games * env.spec.seats
-        self.roles = list(env.spec.by_role())
+        self._specs = env.spec.by_role()
+        self.roles = list(self._specs)
         self.role_numbers = np.tile([self.roles.index(role) for role in env.spec.seat_roles], env.games)
         self._observations, self._masks = by_role(env.observations), by_role(env.masks)
         self.final_observations = by_role(env.final_observations)
@@ -43,5 +44,5 @@ class Seats:
                 return arrays
             return {name: array.take(seats, axis=0) for name, array in arrays.items()}
 
-        check_masks(masks := pick(self._masks[role]))
+        check_masks(self._specs[role], masks := pick(self._masks[role]))
         return Turn(role, seats, first, pick(self._observations[role]), masks)

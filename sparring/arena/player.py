@@ -42,8 +42,8 @@ class Player:
 
         Args:
             state: what the seat's last call returned, or None at the start of an episode.
-            mask: the legal actions, in the form that Gymnasium's `action_space.sample(mask)` takes. By
-                default, the observation's `action_mask` if it has one.
+            mask: the legal actions, in the form of an env's `action_mask`. By default, the observation's
+                if it has one.
             greedy: the likeliest action, rather than a draw.
             role: a role's name or an agent's. Needed only where several roles' spaces fit the observation.
             temperature: of a draw. By default, the run's `rollout.temperature`.
@@ -114,7 +114,7 @@ class Player:
             return {}
         given = [(leaf, part_of_mask(mask, leaf)) for leaf in self._roles[role].actions if leaf.discrete]
         masks = {leaf.name: pad_mask(leaf, part)[None] for leaf, part in given if part is not None}
-        check_masks(masks)
+        check_masks(self._roles[role], masks)
         return masks
 
 

@@ -52,7 +52,8 @@ class Reward(Group):
     weights: dict[str, Schedule] = Field(
         {},
         description="For each named reward term, a number or a schedule of `[steps trained, weight]` points, "
-        "such as `reward.weights.gold=[[0,1],[5e7,0]]`. A term left out has weight 1.",
+        "such as `reward.weights.gold=[[0,1],[5e7,0]]`. "
+        "A term left out keeps the weight of the game's preset, or else 1.",
     )
 
     def weights_at(self, terms: Iterable[str], steps_trained: int) -> list[float]:
@@ -124,7 +125,7 @@ class Net(Group):
     masks: bool = Field(
         True,
         description="`false` ignores the legal and the used masks, for ablations. The game must then bear "
-        "illegal actions.",
+        "illegal actions. Pointers still avoid empty slots.",
     )
     core: Literal["none", "lstm", "gru"] = Field(
         "none", description="The memory that follows the shared layers. The heads read both."
@@ -161,7 +162,7 @@ class Learner(Group):
         ge=1,
         le=1 << 24,
         description="Steps in one version (one optimiser step). With a core, the whole unrolls "
-        "that fit in as many.",
+        "that fit in as many, and at least one.",
     )
     gamma: Float = Field(0.99, ge=0, le=1, description="Discount per step.")
     gae_lambda: Float = Field(0.95, ge=0, le=1, description="GAE's λ: lower trusts the value head more.")

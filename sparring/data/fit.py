@@ -31,6 +31,11 @@ def check_settings(config: Config, spec: GameSpec) -> None:
         shapes = ", ".join(f"{leaf.name} is {leaf.shape}" for leaf in spec.observations)
         raise InputError(f"{key} needs a Box observation of shape (rows, columns, channels); {shapes}")
     for board in boards:
+        if config.net.conv and board.height_axis:
+            raise InputError(
+                f"net.conv takes (rows, columns, channels), but {board.name} is an image of shape "
+                f"{board.shape}; move its channels last, or set net.conv=[]"
+            )
         convolved_shape(board, config.net)
     for term in config.reward.weights:
         if term not in spec.reward_terms:

@@ -32,7 +32,10 @@ class Flow:
 
 
 def plan_flow(config: Config, layout: Layout) -> Flow:
-    window = int(config.pool.max_lag * config.learner.batch / config.pool.reuse)
+    batch, length = config.learner.batch, config.rollout.length
+    if layout.state_rows:  # Then a batch is whole unrolls.
+        batch = max(batch // length, 1) * length
+    window = int(config.pool.max_lag * batch / config.pool.reuse)
     unroll_rows = layout.state_rows + config.rollout.length + 1
     parcel_rows = max(unroll_rows, min(window // 32, _AMPLE_PARCEL_BYTES // layout.row_bytes))
     max_parcel_rows = 2 * parcel_rows

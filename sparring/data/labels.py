@@ -14,11 +14,14 @@ from sparring.errors import InputError
 Draw = Callable[[Leaf, Array | None], tuple[Array, Array]]
 
 
-def draw_labels(role: GameSpec, observations: Arrays, offered: Arrays, draw: Draw) -> Decision:
+def draw_labels(
+    role: GameSpec, observations: Arrays, offered: Arrays, draw: Draw, strict: bool = True
+) -> Decision:
     """A label that its button does not use is 0, with a log-probability of 0.
 
     Args:
         offered: the env's masks.
+        strict: refuse a choice among no values. Otherwise it falls on any, with no gradient.
     """
     actions: dict[str, Array] = {}
     log_probs, masks, used = {}, {}, {}
@@ -34,7 +37,7 @@ def draw_labels(role: GameSpec, observations: Arrays, offered: Arrays, draw: Dra
             legal = filled if legal is None else legal & filled
         if legal is not None:
             masks[name] = legal
-            if leaf.points_at or leaf.button is not None:
+            if strict and (leaf.points_at or leaf.button is not None):
                 _check_choice(role, leaf, legal, actions)
         actions[name], log_probs[name] = draw(leaf, legal)
         if name in used:

@@ -31,14 +31,14 @@ def part_of_mask(mask: Any, leaf: Leaf) -> Any:
         raise InputError(f"the {MASK} has no entry for {leaf.name}") from None
 
 
-def check_masks(masks: Mapping[str, Array]) -> None:
-    """Of acting seats: [S, elements, values]. One that depends on the button waits until that is drawn."""
-    for name, mask in masks.items():
-        if mask.ndim > 3:
+def check_masks(role: GameSpec, masks: Mapping[str, Array]) -> None:
+    """Of acting seats: [S, elements, values]. A label's waits until its button is drawn."""
+    for leaf in role.actions:
+        if leaf.button is not None or (mask := masks.get(leaf.name)) is None:
             continue
         # A product, since `any` is slow along a short axis.
         if not (mask.reshape(-1, mask.shape[2]) @ np.ones(mask.shape[2], bool)).all():
-            raise InputError(f"the mask of {name} leaves an acting seat no legal action")
+            raise InputError(f"the mask of {leaf.name} leaves an acting seat no legal action")
 
 
 def can_be_masked(spec: GameSpec) -> bool:

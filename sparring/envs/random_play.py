@@ -72,7 +72,7 @@ def _draws(env: BatchEnv, roles: Mapping[str, GameSpec], generator: np.random.Ge
             continue
         observations = {leaf.name: env.observations[leaf.name][0, acting] for leaf in role.observations}
         masks = {leaf.name: env.masks[leaf.name][0, acting] for leaf in role.actions if leaf.masked}
-        check_masks(masks)
+        check_masks(role, masks)
         for leaf_name, drawn in draw_uniformly(role, observations, masks, generator).actions.items():
             draws[leaf_name][acting] = drawn
     return draws

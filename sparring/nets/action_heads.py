@@ -14,7 +14,7 @@ Tensors = Mapping[str, Tensor]
 
 
 class Features(NamedTuple):
-    shared: Tensor  # [B, F] in fp32.
+    shared: Tensor  # [B, F] in fp32: the shared layers' outputs, and then the core's.
     keys: Tensors  # [slots, B, width] by name of each unit list.
 
 

@@ -7,7 +7,10 @@ from sparring.config.schema import Net
 
 
 class Core(nn.Module):
-    """An LSTM or a GRU. Its state is one fp32 row for each seat, and all zeros when an episode starts."""
+    """An LSTM or a GRU. Its state is one row for each seat, and all zeros when an episode starts.
+
+    It always computes in fp32. In bf16 a slowly changing memory would be rounded back at every step.
+    """
 
     def __init__(self, inputs: int, settings: Net) -> None:
         super().__init__()
@@ -25,12 +28,13 @@ class Core(nn.Module):
 
     def forward(self, inputs: Tensor, states: Tensor) -> tuple[Tensor, Tensor]:
         """From inputs [T, U, I] and states [U, state width], outputs [T, U, width] and the states after."""
-        parts = [part[None].to(inputs.dtype).contiguous() for part in states.split(self.width, 1)]
-        if isinstance(self.cell, nn.GRU):
-            outputs, hidden = self.cell(inputs, parts[0])
-            return outputs, hidden[0].float()
-        outputs, (hidden, memory) = self.cell(inputs, tuple(parts))
-        return outputs, torch.cat([hidden[0], memory[0]], 1).float()
+        parts = [part[None].contiguous() for part in states.split(self.width, 1)]
+        with torch.autocast(inputs.device.type, enabled=False):
+            if isinstance(self.cell, nn.GRU):
+                outputs, hidden = self.cell(inputs.float(), parts[0])
+                return outputs, hidden[0]
+            outputs, (hidden, memory) = self.cell(inputs.float(), tuple(parts))
+            return outputs, torch.cat([hidden[0], memory[0]], 1)
 
 
 def places_in_time(ends: Tensor, terminated: Tensor, unrolls: int) -> tuple[Tensor, Tensor, int]:

@@ -34,7 +34,7 @@ class Policy(nn.Module):
     def __init__(self, spec: GameSpec, settings: Net) -> None:
         super().__init__()
         self.spec, self.settings = spec, settings
-        self.dtype = torch.float32  # Of the encoders, the shared layers and the core.
+        self.dtype = torch.float32  # Of the encoders and the shared layers.
         self._encoders = {leaf.name: _encoder(leaf, settings) for leaf in spec.observations}
         self.encoders = nn.ModuleList(self._encoders.values())
         self.trunk = nn.Sequential()
@@ -62,7 +62,7 @@ class Policy(nn.Module):
         """For play alone: keeps the shared layers' weights in `dtype`, to save a cast at every step."""
         self.dtype = dtype
         self.requires_grad_(False)
-        for layer in (*self._shared_layers(), *([self.core] if self.core else [])):
+        for layer in self._shared_layers():
             layer.to(dtype)
 
     def forward(self, observations: Tensors, states: Tensor | None = None) -> tuple[Features, Tensor | None]:

@@ -47,8 +47,11 @@ class Adam:
         return norm
 
     def step(self, lr: float) -> None:
+        self._add_step(self._weights, lr)
+
+    def _add_step(self, onto: Tensor, lr: float) -> None:
         adam(
-            [self._weights], [self._gradient], [self._first], [self._second], [], [self._steps],
+            [onto], [self._gradient], [self._first], [self._second], [], [self._steps],
             fused=True, lr=lr, beta1=0.9, beta2=0.999, eps=1e-6,
             weight_decay=0, amsgrad=False, maximize=False,
         )  # fmt: skip

@@ -67,7 +67,7 @@ class RoleTrainer:
         for part in (self.policy, self._optimizer, self._throttle, self._floor):
             part.load_arrays(arrays)
 
-    def to_device(self, batch: Batch, steps_trained: int = 0) -> Steps:
+    def to_device(self, batch: Batch, steps_trained: int) -> Steps:
         def tensor(array: Array) -> Tensor:
             return torch.from_numpy(array).to(self._device, non_blocking=True)
 

@@ -1,6 +1,7 @@
 """SOAP (Vyas et al. 2024): Adam, run for each weight matrix in the eigenbases of its gradient's covariances.
 
 A layer's inputs are strongly correlated, so in the plain basis a few directions take up all of Adam's step.
+Biases and convolutions get plain Adam.
 """
 
 import torch
@@ -18,26 +19,21 @@ _MAX_SIDE = 2048
 class _Matrix:
     """Covariances and bases are a pair each: of the rows, and of the columns."""
 
-    def __init__(self, weight: nn.Parameter, momentum: Tensor) -> None:
-        assert weight.grad is not None
-        self._weight, self._gradient, self._momentum = weight.data, weight.grad, momentum
-        self._held = torch.empty_like(self._weight)
-        self.bases = [torch.eye(side, device=weight.device) for side in weight.shape]
+    def __init__(self, gradient: Tensor, momentum: Tensor, change: Tensor) -> None:
+        self._gradient, self._momentum, self._change = gradient, momentum, change
+        self.bases = [torch.eye(side, device=gradient.device) for side in gradient.shape]
         self.covariances = [torch.zeros_like(basis) for basis in self.bases]
 
-    def enter(self) -> None:
-        """Rotates the gradient, and clears the weight, so that Adam leaves only its step there."""
+    def rotate_gradient(self) -> None:
         for covariance, side in zip(self.covariances, (self._gradient, self._gradient.T), strict=True):
             covariance.addmm_(side, side.T, beta=1 - _COVARIANCE_RATE, alpha=_COVARIANCE_RATE)
         self._gradient.copy_(self._rotated(self._gradient))
-        self._held.copy_(self._weight)
-        self._weight.zero_()
 
-    def leave(self) -> None:
-        self._weight.copy_(self._unrotated(self._weight).add_(self._held))
+    def unrotate_change(self) -> None:
+        self._change.copy_(self._unrotated(self._change))
 
     def refresh(self) -> None:
-        """One round of orthogonal iteration. It moves the bases little, so second moments stay valid."""
+        """One round of orthogonal iteration. Once settled the bases move little, so second moments stay."""
         momentum = self._unrotated(self._momentum)
         for basis, covariance in zip(self.bases, self.covariances, strict=True):
             basis.copy_(torch.linalg.qr(covariance @ basis).Q)
@@ -53,21 +49,27 @@ class _Matrix:
 class Soap(Adam):
     def __init__(self, model: nn.Module, max_grad_norm: float) -> None:
         super().__init__(model, max_grad_norm)
+        self._change = torch.zeros_like(self._weights)
         self._matrices: list[_Matrix] = []
         for name, weight in model.named_parameters():
             if weight.ndim == 2 and max(weight.shape) <= _MAX_SIDE:
-                matrix = _Matrix(weight, self._state[f"{OPTIMIZER_PREFIX}first_moment/{name}"])
+                place = (weight.shape, weight.stride(), int(weight.storage_offset()))
+                matrix = _Matrix(
+                    *(flat.as_strided(*place) for flat in (self._gradient, self._first, self._change))
+                )
                 self._matrices.append(matrix)
                 for axis in range(2):
                     self._state[f"{OPTIMIZER_PREFIX}basis_{axis}/{name}"] = matrix.bases[axis]
                     self._state[f"{OPTIMIZER_PREFIX}covariance_{axis}/{name}"] = matrix.covariances[axis]
 
     def step(self, lr: float) -> None:
+        """The weights change last and at once, so that a checkpoint after an error is whole."""
         for matrix in self._matrices:
-            matrix.enter()
-        super().step(lr)
+            matrix.rotate_gradient()
+        self._add_step(self._change.zero_(), lr)
         refreshes = self._steps.item() % _REFRESH_EVERY == 0
         for matrix in self._matrices:
-            matrix.leave()
+            matrix.unrotate_change()
             if refreshes:
                 matrix.refresh()
+        self._weights.add_(self._change)

@@ -48,7 +48,7 @@ def export(
         policy, *other_roles = actor.policies.values()
         if other_roles:
             raise InputError(f"the Kaggle export takes one role, and {name} has {len(actor.policies)}")
-        network = describe_network(policy, file.header.config.net)
+        network = describe_network(policy)
         source = agent_source(file.header, network, kaggle, lineup.config.game_args)
         checked = verify(source, actor, lineup, episodes)
     data = packed_for(path, source)

@@ -5,7 +5,6 @@ from typing import Any
 
 from torch import Tensor, nn
 
-from sparring.config.schema import Net
 from sparring.data.spec import Leaf
 from sparring.errors import InputError
 from sparring.nets.encoders import CLIP, OneHotEncoder, VectorEncoder
@@ -15,8 +14,9 @@ from sparring.nets.torus import TorusEncoder
 Plain = dict[str, Any]
 
 
-def describe_network(policy: Policy, settings: Net) -> Plain:
+def describe_network(policy: Policy) -> Plain:
     """For a policy in fp32."""
+    settings = policy.settings
     if policy.core:
         raise InputError(f"the Kaggle export cannot compute net.core={settings.core}")
     encoders = zip(policy.spec.observations, policy.encoders, strict=True)
