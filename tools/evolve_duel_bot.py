@@ -66,7 +66,7 @@ def evolve(budget: int, seed: int) -> Array:
             deal(game)
             if (episodes := episodes + 1) % 2000 == 0:
                 ancestors.append(np.maximum(mean, _AT_LEAST))
-    return np.maximum(mean, _AT_LEAST)
+    return np.asarray(np.maximum(mean, _AT_LEAST))
 
 
 def score(traits: Array, rival: Array, hero: str, seed: int) -> float:

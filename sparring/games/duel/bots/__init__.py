@@ -47,7 +47,7 @@ class Bot:
         ]
         seats, first = turn.seats.astype(np.int64), turn.first.astype(bool)
         actions = np.zeros((len(seats), TARGET + 1), np.int64)
-        decide(self._styles, self._minds, seats, first, *seen, *masks, actions)
+        decide(self._styles, self._minds, seats, first, actions, *seen, *masks)
         return Decision({leaf: actions[:, columns] for leaf, columns in _COLUMNS.items()})
 
 

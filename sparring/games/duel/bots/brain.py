@@ -155,6 +155,7 @@ def decide(
     minds: Array,
     seats: Array,
     first: Array,
+    actions: Array,
     states: Array,
     rivals: Array,
     foes: Array,
@@ -163,7 +164,6 @@ def decide(
     buttons: Array,
     moves: Array,
     targets: Array,
-    actions: Array,
 ) -> None:
     """Fills in the cleared [S, columns] `actions`. `styles` and `minds` are by seat, the rest by row."""
     for row in range(len(seats)):
