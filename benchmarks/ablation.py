@@ -92,7 +92,7 @@ def _mean_and_seeds(scores: list[float]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.ablation", description=__doc__)
-    parser.add_argument("--steps", type=float, default=4e6, help="of each run (default: 4e6)")
+    parser.add_argument("--steps", type=float, default=3e6, help="of each run (default: 3e6)")
     parser.add_argument("--seeds", type=int, default=2, help="runs of each variant (default: 2)")
     parser.add_argument("--episodes", type=int, default=150, help="of each pairing (default: 150)")
     parser.add_argument("--out", default="runs/ablation", help="for the runs (default: runs/ablation)")
