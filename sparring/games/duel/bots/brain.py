@@ -82,6 +82,8 @@ def _pick_target(view: View) -> tuple[int, float]:
 def _post(view: View) -> float:
     """Where along the lane to wait: behind my foremost minion, or between the foes and my base."""
     mind, me = view.mind, view.me
+    if mind.defending:
+        return float(mind.rival_x)
     front = TOWER_X + 3 if me.tower else BASE_X + 3
     for slot in range(MINIONS):
         if view.allies[slot].present:
@@ -89,8 +91,6 @@ def _post(view: View) -> float:
     for slot in range(MINIONS):
         if view.foes[slot].present and view.style.picks_targets:
             front = min(front, mind.x + units(view.foes[slot].dx))
-    if mind.defending:
-        return float(mind.rival_x)
     return float(-BASE_X if mind.finishing else front - view.style.behind)
 
 
