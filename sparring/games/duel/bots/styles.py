@@ -22,8 +22,8 @@ _TRAITS = {
     # While the rival is dead or on its way back, and I am beyond that x, this health replaces all the above.
     "push_health": (0.1, 0.3, 0.21, 0.25, 0.18),
     "push_from": (0, 0, -3.13, -4.87, -8.61),
-    # It turns back for a raider once tower and base together are below this. Not tuned.
-    "defends": (0, 0, 1.3, 1.3, 1.3),
+    # It turns back for a raider once tower and base together are below this.
+    "defends": (0, 0, 1.13, 0.91, 1.29),
     # Fights. The edge is the logarithm of how much longer I would last than the rival.
     "horizon": (20, 20, 20.05, 43.07, 34.68),  # For how long a fight is imagined.
     "lingers": (15, 15, 16.91, 5.31, 10.27),  # For so long, an unseen rival is feared where it was.
@@ -37,8 +37,8 @@ _TRAITS = {
     "chase_slack": (0.3, 0.3, 1.66, 0.84, 1.18),  # How far inside its range it keeps the rival.
     "spacing": (0, 0, 1.05, 1.62, 1.03),  # Kept beyond the rival's range while fleeing.
     "wariness": (0, 0, 2.81, 2.75, 2.21),  # The weight of that, against 1 for getting where it wants to be.
-    # From so far beyond the rival's range, it stops for a blow on its way home. Not tuned.
-    "parting_gap": (0, 0, 1, 1, 1),
+    # From so far beyond the rival's range, it stops for a blow on its way home.
+    "parting_gap": (0, 0, 1.95, -0.73, -0.56),
     "homeward": (0, 0, 0.35, 0.06, 0.28),  # The pull to its own side of whatever it attacks.
     "midward": (0, 0, 0.15, 0.13, 0.14),  # The pull to the middle of the lane.
     # Farming and pushing.
