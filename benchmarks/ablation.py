@@ -12,8 +12,11 @@ from typing import Any
 
 from benchmarks.machine import usable_cores
 
-# Ratings would only take time from training.
-_COMMON = ("eval.against=[]", "league.rating_share=0")
+# Ratings would only take time from training. Runs this short learn faster from small batches.
+_COMMON = (
+    *("eval.against=[]", "league.rating_share=0"),
+    *("learner.batch=1024", "rollout.envs=512", "league.max_wait_s=300"),
+)
 # With `target_kl` the learning rate would sink under lag, and hide what the dual clip does.
 _HIGH_LAG = ("learner.publish_every=128", "pool.max_lag=512", "learner.target_kl=null")
 _NO_DUAL_CLIP = "learner.dual_clip=null"

@@ -51,6 +51,7 @@ def test_a_files_game_is_relative_to_it(tmp_path):
         ("learner.lr=fast", "learner.lr='fast' is not valid"),
         ("learner.lr=.nan", "finite"),
         ("learner.lr=[[0,1e-3],[9,-1]]", "from 0 to 1"),
+        ("learner.entropy=[[0,2],[9,-1]]", "0 or more"),
         ("learner.batch=yes", "should be a number"),
         ("learner.batch=2.5", "integer"),
         ("learner.dual_clip=1", "greater than 1"),

@@ -157,11 +157,12 @@ def test_adam_matches_torchs():
     torch.testing.assert_close(ours.state_dict(), theirs.state_dict(), atol=1e-4, rtol=0)
 
 
-def test_the_learning_rate_follows_its_schedule():
-    config = config_of(rollout__length=4, learner__target_kl=None, learner__lr=[[10, 1e-3], [30, 0]])
+@pytest.mark.parametrize(("key", "figure"), [("learner__lr", "lr"), ("learner__entropy", "entropy_weight")])
+def test_a_setting_follows_its_schedule(key, figure):
+    config = config_of(rollout__length=4, learner__target_kl=None, **{key: [[10, 1e-3], [30, 0]]})
     spec, rows = played(config)
     trainer, batch = Trainer(config, spec), batch_of(spec, rows)
-    assert [trainer.update(batch, 10)["lr"] for _ in range(5)] == pytest.approx([1e-3, 1e-3, 5e-4, 0, 0])
+    assert [trainer.update(batch, 10)[figure] for _ in range(5)] == pytest.approx([1e-3, 1e-3, 5e-4, 0, 0])
 
 
 @pytest.mark.parametrize(("target_kl", "lr"), [(1e-9, 1e-4), (1e9, 1e-3), (None, 1e-3)])

@@ -1,5 +1,6 @@
 """A number that may change over a run: points of (steps trained, value), joined by straight lines."""
 
+import math
 from itertools import pairwise
 from typing import Annotated, Any
 
@@ -28,14 +29,18 @@ def _check(given: Any, parse: ValidatorFunctionWrapHandler) -> Any:
 Schedule = Annotated[float | list[list[float]], WrapValidator(_check)]
 
 
-def _check_rate(schedule: Schedule) -> Schedule:
-    values = [value for _, value in schedule] if isinstance(schedule, list) else [schedule]
-    if not 0 <= min(values) <= max(values) <= 1:
-        raise ValueError("it should be from 0 to 1")
-    return schedule
+def _within(highest: float, wording: str) -> AfterValidator:
+    def check(schedule: Schedule) -> Schedule:
+        values = [value for _, value in schedule] if isinstance(schedule, list) else [schedule]
+        if not 0 <= min(values) <= max(values) <= highest:
+            raise ValueError(f"it should be {wording}")
+        return schedule
+
+    return AfterValidator(check)
 
 
-RateSchedule = Annotated[Schedule, AfterValidator(_check_rate)]
+RateSchedule = Annotated[Schedule, _within(1, "from 0 to 1")]
+BonusSchedule = Annotated[Schedule, _within(math.inf, "0 or more")]
 
 
 def value_at(schedule: Schedule, steps: int) -> float:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, model_validator
 
-from sparring.config.schedule import RateSchedule, Schedule, value_at
+from sparring.config.schedule import BonusSchedule, RateSchedule, Schedule, value_at
 
 
 def _refuse_bool(value: Any) -> Any:
@@ -178,7 +178,7 @@ class Learner(Group):
     ratio: Literal["per_head", "joint"] = Field(
         "per_head", description="Clip each action head's ratio by itself, or the product of all."
     )
-    entropy: Float = Field(0.01, ge=0, description="Weight of the entropy bonus.")
+    entropy: BonusSchedule = Field(0.01, description="Weight of the entropy bonus, or a schedule.")
     entropy_floor: Float = Field(
         0,
         ge=0,

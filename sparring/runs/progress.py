@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from sparring.data.spec import GameSpec
 
-FORMAT = 2
+FORMAT = 3
 
 
 class State(StrEnum):

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from sparring.config.schedule import value_at
 from sparring.config.schema import Learner
 from sparring.data.layout import Array, mask_column, used_column
 from sparring.data.model_file import OPTIMIZER_PREFIX
@@ -25,9 +26,8 @@ class EntropyFloor:
         self._settings, self._spec = settings, spec
         self._extra = 0.0
 
-    @property
-    def weight(self) -> float:
-        return self._settings.entropy + self._extra
+    def weight(self, steps_trained: int) -> float:
+        return value_at(self._settings.entropy, steps_trained) + self._extra
 
     def adapt(self, entropy: float, steps: Array) -> None:
         if self._settings.entropy_floor and (uniform := self._uniform_entropy(steps)) > 0:

@@ -43,12 +43,13 @@ class RoleTrainer:
         # A role that seldom acts may miss every batch that is measured.
         if measure := measure or not self.policy.value.normalizer.count:
             self.policy.observe(steps.observations)
-        loss, figures = ppo_loss(self.policy, steps, self._config, self._floor.weight, measure)
+        entropy_weight = self._floor.weight(steps_trained)
+        loss, figures = ppo_loss(self.policy, steps, self._config, entropy_weight, measure)
         lr = value_at(self._config.learner.lr, steps_trained) * self._throttle.share
         return figures | {
             "grad_norm": self._optimizer.differentiate(loss),
             "lr": lr,
-            "entropy_weight": self._floor.weight,
+            "entropy_weight": entropy_weight,
         }
 
     def step(self, batch: Batch, figures: Mapping[str, float], version: int) -> None:
