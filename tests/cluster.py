@@ -1,5 +1,7 @@
 """A coordinator's core, with made-up members and a clock that the test turns."""
 
+from copy import deepcopy
+
 from sparring.services.coordinator.core import Coordinator
 from sparring.services.coordinator.opening import open_run
 
@@ -19,8 +21,8 @@ class Cluster:
         )
         self.core = Coordinator(run, BlobStore(), new_launch, clock=lambda: self.now)
 
-    def join(self, role, name):
-        self.reports[name] = Report(id=name, role=role, address=f"{name}:1")
+    def join(self, role, name, **fields):
+        self.reports[name] = Report(id=name, role=role, address=f"{name}:1", **fields)
         self.run(0.3)
         return self.reports[name]
 
@@ -29,7 +31,8 @@ class Cluster:
         for _ in range(round(seconds * 10)):
             self.now += 0.1
             for name, report in self.reports.items():
-                assignment = self.assignments[name] = self.core.heartbeat(report)
+                assignment = self.assignments[name] = self.core.heartbeat(deepcopy(report))
+                report.ClearField("complaints")
                 report.job.CopyFrom(assignment.job) if assignment.HasField("job") else report.ClearField(
                     "job"
                 )

@@ -1,8 +1,10 @@
 """Small games that show one fault each. Services reach them as tests/games.py:Name."""
 
+import ctypes
 import multiprocessing
 import os
 import random
+import resource
 import time
 from pathlib import Path
 
@@ -215,3 +217,34 @@ class Simulator(Counter):
 
 def never_made():
     time.sleep(3600)
+
+
+class Native(Counter):
+    """One to a process. Its `fault` comes in the second step of a `share` of its episodes."""
+
+    alive = False
+
+    def __init__(self, fault="segfault", share=0.0, notes=None, step_s=0.0):
+        super().__init__()
+        assert not Native.alive
+        Native.alive, self.fault, self.share, self.notes, self.step_s = True, fault, share, notes, step_s
+
+    def reset(self, *, seed=None, options=None):
+        self.seed = self.seed if seed is None else seed
+        return super().reset(seed=seed)
+
+    def step(self, action):
+        time.sleep(self.step_s)
+        if self.count[0] == 1 and self.np_random.random() < self.share:
+            if self.notes:
+                Path(self.notes, str(self.seed)).touch()
+            if self.fault == "segfault":
+                resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+                ctypes.string_at(0)
+            elif self.fault == "hang":
+                ctypes.PyDLL(None).sleep(3600)  # With the GIL.
+            raise ZeroDivisionError("the game's own fault")
+        return super().step(action)
+
+    def close(self):
+        Native.alive = False

@@ -25,6 +25,7 @@ def job_of(config, spec, serial=1, envs=1):
         config_json=config.model_dump_json(),
         spec_json=spec.model_dump_json(),
         envs=envs,
+        learners=1,
     )
 
 

@@ -15,11 +15,11 @@ import sparring
 PATIENCE_S = 90
 
 
-def wait_until(condition, timeout_s=PATIENCE_S):
+def wait_until(condition, timeout_s=PATIENCE_S, pause_s=0.1):
     give_up_at = time.monotonic() + timeout_s
     while not (result := condition()):
         assert time.monotonic() < give_up_at, "timed out"
-        time.sleep(0.1)
+        time.sleep(pause_s)
     return result
 
 

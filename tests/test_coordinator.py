@@ -7,7 +7,6 @@ import pytest
 
 import sparring
 from sparring.runs.progress import State
-from sparring.transport.wire.coordinator_pb2 import Report
 from tests.cluster import Cluster
 
 
@@ -52,10 +51,8 @@ def test_a_restarted_coordinator_adopts_its_members(tmp_path):
     serials = learner.job.serial, server.job.serial
     cluster.core.close()
     cluster.open()
-    cluster.reports = {"spare": Report(id="spare", role="learner"), **cluster.reports}
     cluster.run(6)
     assert (learner.job.serial, server.job.serial) == serials
-    assert not cluster.reports["spare"].HasField("job")
     assert cluster.core.progress.totals["ai-server"]["steps_generated"] == 70
     assert (cluster.core.line["steps_trained"], cluster.core.line["steps_lost"]) == (50, 0)
     assert cluster.join("ai-server", "new").job.serial > max(serials)
@@ -63,14 +60,15 @@ def test_a_restarted_coordinator_adopts_its_members(tmp_path):
 
 def test_a_new_learner_starts_from_the_checkpoint_and_the_old_one_is_refused(tmp_path):
     cluster = Cluster(tmp_path)
-    old, spare = cluster.join("learner", "old"), cluster.join("learner", "spare")
+    old = cluster.join("learner", "old")
     name = cluster.save(version=3, steps=30)
     old.version, old.steps_trained = 5, 50
     cluster.run(1)
     del cluster.reports["old"]
+    spare = cluster.join("learner", "spare")
     cluster.run(7)
     assert spare.job.checkpoint == name and spare.job.serial > old.job.serial
-    old.checkpoint = "stale"
+    old.checkpoint, old.checkpoint_version = "stale", 5
     assert not cluster.core.heartbeat(old).HasField("job") and cluster.core.checkpoint_on_offer() is None
     assert (cluster.core.line["steps_trained"], cluster.core.line["steps_lost"]) == (30, 20)
 

@@ -51,6 +51,17 @@ def test_a_server_without_room_stops_playing_and_accounts_for_every_step():
     assert totals["steps_generated"] == totals["steps_dropped_shutdown"] > 0
 
 
+def test_a_draining_server_passes_on_all_but_each_seats_newest_step():
+    server = server_for(config_of(named("Counter"), game_args={"length": 99}))
+    assert all(server.step() for _ in range(5))
+    assert server.begin_draining() and not server.step()
+    server.outbox.parcel_rows = 1
+    found = unrolls(server.spec, server.layout.from_bytes(server.outgoing(0).payload))
+    assert [unroll["observation"][:, 0].tolist() for unroll in found] == [[0, 1, 2, 3, 4]] * 4
+    assert {unroll["kind"][-1] for unroll in found} == {BOOTSTRAP}
+    assert server.meter.totals()["steps_dropped_shutdown"] == 4
+
+
 class Pipeline:
     def __init__(self, **settings):
         config = config_of(named("Counter"), **settings)

@@ -32,8 +32,9 @@ def test_a_released_policy_plays_as_it_did(expected):
         assert policy.value(observation) == pytest.approx(value, rel=1e-3)
 
 
-def test_a_released_run_resumes(tmp_path):
-    folder = shutil.copytree(FORMATS / "1" / "pendulum", tmp_path / "run")
+@pytest.mark.parametrize("released", ["1", "3"])
+def test_a_released_run_resumes(tmp_path, released):
+    folder = shutil.copytree(FORMATS / released / "pendulum", tmp_path / "run")
     run = sparring.train("Pendulum-v1", run_dir=folder, steps=3072, serial=True, quiet=True)
     assert run.status["notices"][0].startswith("resumed at 2,048 steps")
     assert (run.status["version"], run.status["steps_lost"]) == (6, 0)

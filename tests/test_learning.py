@@ -60,8 +60,9 @@ def test_simple_tag_improves_for_both_sides(tmp_path):
 
 
 @pytest.mark.learning
-def test_geese_beats_greedy_after_two_minutes(tmp_path):
-    run = sparring.train("geese", run_dir=tmp_path, minutes=2, quiet=True)
+@pytest.mark.parametrize("learners", [1, 2])
+def test_geese_beats_greedy_after_two_minutes(tmp_path, learners):
+    run = sparring.train("geese", run_dir=tmp_path, minutes=2, learners=learners, quiet=True)
     score = sparring.evaluate(run, 2000, against="greedy")["score"]
     print(f"\n{run.steps_trained:,} steps: score {score}")
     assert score >= 0.88

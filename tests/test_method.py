@@ -18,6 +18,7 @@ from sparring.envs.masks import check_masks
 from sparring.envs.spaces import describe
 from sparring.errors import InputError
 from sparring.nets.policy import Policy
+from sparring.rl.part import WHOLE
 from sparring.rl.ppo import dual_clip_objective, label_log_ratios
 from sparring.training.trainer import Trainer
 from tests.playing import batch_of, config_of, record, scramble, shared
@@ -54,7 +55,7 @@ def turn_of(seen, masks=None):
 def test_the_unit_encoder_and_its_gradient_match_a_loop_over_the_filled_slots():
     encoder = scramble(Policy(describe(CROWDS, spaces.Discrete(2)), Net(units=[6, 8])).encoders[1])
     units = torch.from_numpy(crowds()[MANY])
-    encoder.observe(units)
+    encoder.observe(units, WHOLE)
     filled = units[units[:, :, 0] != 0]
     torch.testing.assert_close(encoder.normalizer.mean.float(), filled.mean(0))
 

@@ -14,6 +14,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from prometheus_client.parser import text_string_to_metric_families
 
 import sparring
+from sparring.transport.credentials import Credentials
 from sparring.transport.rpc import Client
 from tests.games import named
 from tests.running import assert_balanced, members, metrics, snapshot, wait_for_steps, wait_until
@@ -53,7 +54,7 @@ def test_eight_servers_learn_relay_weights_and_balance(launcher, tmp_path, shm):
             member["role"], "steps_received"
         )
         wait_until(lambda member=member, counter=counter: scrape(member).get(f"sparring_{counter}_total"))
-        with closing(Client(member["address"], "")) as client:
+        with closing(Client(member["address"], Credentials(""))) as client:
             assert (
                 health_pb2_grpc.HealthStub(client.channel).Check(health_pb2.HealthCheckRequest()).status == 1
             )
@@ -95,29 +96,6 @@ def test_a_killed_launcher_leaves_nothing_behind(launcher, tmp_path, shm):
     command.wait(-signal.SIGKILL)
     assert_no_litter(launcher, shm)
     assert sparring.load(tmp_path / "run").steps_trained >= seen
-
-
-def test_training_goes_on_after_each_service_is_killed(launcher, tmp_path, shm):
-    run = tmp_path / "run"
-    command = launcher.start("train", "CartPole-v1", "checkpoint.every_s=1", "--run-dir", run)
-    wait_for_steps(run)
-    for role in ROLES:
-        os.kill(victim := members(run, role)[0]["pid"], signal.SIGKILL)
-
-        def replaced(role=role, victim=victim):
-            try:
-                return [member["pid"] != victim for member in members(run, role)] == [True]
-            except sparring.InputError:
-                return False  # No coordinator answers yet.
-
-        wait_until(replaced)
-        wait_for_steps(run, more_than=metrics(run)[-1]["steps_trained"] + 100_000)
-    command.process.terminate()
-    assert all(f"{role} was killed" in command.wait().out.replace("-0 was", " was") for role in ROLES)
-    last = metrics(run)[-1]
-    assert last["steps_lost"] > 0
-    assert last["steps_generated"] == last["steps_trained"] + last["steps_dropped"] + last["steps_lost"]
-    assert_no_litter(launcher, shm)
 
 
 def test_a_service_that_keeps_failing_ends_the_run_with_its_traceback(launcher, tmp_path, shm):

@@ -29,7 +29,7 @@ def open_exchange(path, steps=4, capacity=1000, record_bytes=100, **pool):
 
 
 def drain(exchange):
-    return [(bytes(payload), first) for payload, first in iter(exchange.take, None)]
+    return [(bytes(payload), first) for payload, first, _ in iter(exchange.take, None)]
 
 
 @given(st.lists(st.binary(min_size=1, max_size=40) | st.none(), max_size=80))
@@ -75,7 +75,7 @@ def test_reuse_is_held_and_never_deadlocks(tmp_path_factory, reuse, randomness):
             payload = bytes([number]) * randomness.randint(20, 100)  # So the ring holds 20 at most.
             # Generation times in any order, as from machines whose clocks disagree.
             while exchange.put(payload, 1, randomness.random()) is None:
-                record, first = exchange.take()
+                record, first, _ = exchange.take()
                 assert first == (uses[record[0]] == 0)
                 uses[record[0]] += 1
     assert sum(uses[number] for number in range(40)) == 40 * reuse

@@ -4,6 +4,7 @@ import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from types import SimpleNamespace
 
 import grpc
@@ -18,6 +19,7 @@ from sparring.transport.background import background
 from sparring.transport.blob_service import BlobService, Downloader, DownloadError
 from sparring.transport.blobs import CHUNK_BYTES, Blob, BlobStore
 from sparring.transport.core import Role
+from sparring.transport.credentials import Credentials
 from sparring.transport.intake import Intake
 from sparring.transport.member import Member
 from sparring.transport.meter import Meter, steps_held
@@ -33,7 +35,7 @@ from tests.games import ANY, Counter
 from tests.playing import config_of, job_of
 from tests.running import wait_until
 
-TOKEN = "secret"
+TOKEN = Credentials("secret")
 
 
 @pytest.fixture
@@ -43,7 +45,7 @@ def stack():
 
 
 def serve(stack, add, servicer):
-    server = stack.enter_context(closing(Server("127.0.0.1:0", TOKEN)))
+    server = stack.enter_context(closing(Server("127.0.0.1:0", TOKEN, Meter())))
     add(servicer, server.grpc)
     server.start()
     return server.address()
@@ -58,6 +60,7 @@ def new_dispatcher(clock=lambda: 0):
 def parcel_for(member, steps=3, **fields):
     payload = os.urandom((steps + 1) * member.core.layout.row_bytes)
     header = {"run_id": "run", "sender": "me", "receiver": member.id, "sequence": 1, "payload": payload}
+    header["layout"] = member.core.layout.fingerprint
     return Parcel(**{"steps": steps, "rows": steps + 1, **header, **fields})
 
 
@@ -82,8 +85,11 @@ def code_of(call):
 def test_everything_but_health_needs_the_token(hop):
     parcel = parcel_for(hop.member)
     for token in ("", "wrong"):
-        assert code_of(lambda token=token: hop.send(parcel, token)) is grpc.StatusCode.UNAUTHENTICATED
-    with closing(Client(hop.address, "")) as client:
+        assert (
+            code_of(lambda token=token: hop.send(parcel, Credentials(token)))
+            is grpc.StatusCode.UNAUTHENTICATED
+        )
+    with closing(Client(hop.address, Credentials(""))) as client:
         assert code_of(lambda: IntakeStub(client.channel).Send(parcel)) is grpc.StatusCode.UNAUTHENTICATED
         health = health_pb2_grpc.HealthStub(client.channel).Check(health_pb2.HealthCheckRequest())
     assert health.status == health_pb2.HealthCheckResponse.SERVING
@@ -92,12 +98,12 @@ def test_everything_but_health_needs_the_token(hop):
 
 def test_no_token_no_listening_beyond_loopback():
     with pytest.raises(InputError, match="set SPARRING_TOKEN"):
-        Server("0.0.0.0:0", "")
+        Server("0.0.0.0:0", Credentials(""), Meter())
 
 
 def test_two_servers_never_share_a_port(hop):
     with pytest.raises(InputError, match="in use"):
-        Server(hop.address, TOKEN)
+        Server(hop.address, TOKEN, Meter())
 
 
 def test_a_retry_is_stored_once(hop):
@@ -114,20 +120,22 @@ def test_a_full_receiver_holds_its_senders_back(hop):
 
 
 @pytest.mark.parametrize(
-    "fault",
+    ("fault", "reason"),
     [
-        {"run_id": "another"},
-        {"payload": b"short"},
-        {"rows": 2**31},
-        {"compressed": True},
-        {"compressed": True, "payload": lz4.block.compress(b"short", store_size=False)},
-        {"compressed": True, "payload": lz4.block.compress(bytes(10**7), store_size=False)},
+        ({"run_id": "another"}, "other_run"),
+        ({"layout": 1}, "other_game"),
+        ({"payload": b"short"}, "malformed"),
+        ({"generated_at": float("nan")}, "malformed"),
+        ({"rows": 2**31}, "oversized_or_cut"),
+        ({"compressed": True}, "malformed"),
+        ({"compressed": True, "payload": lz4.block.compress(b"short", store_size=False)}, "malformed"),
+        ({"compressed": True, "payload": lz4.block.compress(bytes(10**7), store_size=False)}, "malformed"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
-def test_a_malformed_parcel_is_refused_and_counted(hop, fault):
+def test_a_wrong_parcel_is_refused_and_counted(hop, fault, reason):
     assert code_of(lambda: hop.send(parcel_for(hop.member, **fault))) is grpc.StatusCode.INVALID_ARGUMENT
-    assert hop.member.meter.totals() == {"parcels_refused": 1}
+    assert hop.member.meter.totals() == {f"refused_{reason}": 1}
     assert hop.send(parcel_for(hop.member))
 
 
@@ -155,13 +163,34 @@ def test_a_parcel_in_doubt_never_goes_to_another_receiver(stack, hop, answers):
 
     first = Peer(id="first", address=serve(stack, add_IntakeServicer_to_server, SimpleNamespace(Send=refuse)))
     source = new_dispatcher()
-    source.core.follow(Assignment(send_to=first, parcel_rows=1))
+    source.core.follow(Assignment(send_to=[first], parcel_rows=1))
     source.core.offer(parcel_for(source), 0)
-    with background(lambda done: Sender(source.id, TOKEN).run(source.core, done)):
+    with background(lambda done: Sender(source, TOKEN).run(source.core, done)):
         wait_until(asked.is_set)
-        source.core.follow(Assignment(send_to=Peer(id=hop.member.id, address=hop.address), parcel_rows=1))
+        source.core.follow(Assignment(send_to=[Peer(id=hop.member.id, address=hop.address)], parcel_rows=1))
         wait_until(lambda: steps_held(source.meter.totals()) == 0)
     assert steps_held(hop.member.meter.totals()) == (3 if answers else 0)
+
+
+def test_a_receiver_without_room_holds_up_no_other(stack, hop):
+    full = SimpleNamespace(Send=lambda request, context: Receipt(stored=False))
+    receivers = [Peer(id="full", address=serve(stack, add_IntakeServicer_to_server, full))]
+    receivers.append(Peer(id=hop.member.id, address=hop.address))
+    source = new_dispatcher()
+    source.core.follow(Assignment(send_to=receivers, parcel_rows=1))
+    with background(lambda done: Sender(source, TOKEN).run(source.core, done)):
+        for _ in range(10):
+            assert source.core.offer(parcel_for(source), 30)
+        wait_until(lambda: steps_held(hop.member.meter.totals()) >= 27)
+    assert steps_held(source.meter.totals()) == 0 and not source.report().complaints
+
+
+def test_a_sender_complains_of_a_receiver_that_is_gone(tmp_path):
+    source = new_dispatcher()
+    source.core.follow(Assignment(send_to=[Peer(id="gone", address=f"unix:{tmp_path}/gone")], parcel_rows=1))
+    source.core.offer(parcel_for(source), 0)
+    with background(lambda done: Sender(source, TOKEN).run(source.core, done)):
+        assert set(wait_until(lambda: source.report().complaints)) == {"gone"}
 
 
 def blob_source(stack):
@@ -197,14 +226,13 @@ def test_a_started_download_outlives_newer_weights_and_memory_stays_flat():
         store.publish(Blob.of(b"%d" % version, version))
         assert store.read(ChunkRequest(name=first.name, index=1), 0).size == first.size
     assert store.read(ChunkRequest(newer_than=0), 0).data == b"999"
-    assert store.read(ChunkRequest(name=Blob.of(b"990").name), 0) is None
+    assert store.read(ChunkRequest(name=Blob.of(b"990", 990).name), 0) is None
 
 
-def test_corrupt_weights_are_neither_used_nor_relayed(stack):
+@pytest.mark.parametrize("damage", [{"chunks": [b"weighty"]}, {"stamp": 1 << 60}])
+def test_corrupt_weights_are_neither_used_nor_relayed(stack, damage):
     (origin, downloader), store = blob_source(stack), BlobStore()
-    blob = Blob.of(b"weights", 1)
-    blob.chunks[0] = b"weighty"
-    origin.publish(blob)
+    origin.publish(replace(Blob.of(b"weights", 1), **damage))
     with pytest.raises(DownloadError, match="does not match its hash"):
         downloader.newer_weights(store)
     assert store.weights is None and not store.read(ChunkRequest(newer_than=0), 0).name

@@ -18,7 +18,7 @@ LAYERS = (
     ("nets", "envs", "transport", "league"),
     ("rl", "data"),
     ("config",),
-    ("errors", "services.__init__"),
+    ("errors", "search_path", "services.__init__"),
 )
 DEPTH = {package: depth for depth, layer in enumerate(LAYERS) for package in layer}
 LIGHT = {"config", "data", "envs", "errors", "league", "runs", "transport"}

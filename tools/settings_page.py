@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic.fields import FieldInfo
 
-from sparring.config.schema import FIELDS, FIXED_KEYS
+from sparring.config.schema import FIELDS, FIXED_KEYS, ISOLATED_GAMES
 from sparring.config.sources import MAX_DEPTH, MAX_FILE_BYTES, MAX_VALUES
 from sparring.envs.presets import MIN_GAMMA, PRESETS, WIDE_INPUT
 
@@ -42,7 +42,8 @@ These follow from the game and apply in this order. Observations are wide above 
 discrete one counting once for each value. `launch.servers` and `learner.threads` follow the number of cores.
 For a PettingZoo game with teams and masks, or one that always ends at a time limit, `learner.gamma` is
 1 − 1/L, where L is a seat's decisions in a random episode, kept from {MIN_GAMMA} to its default. Giving
-`seats.teams` skips that random play. A game's own preset comes last.
+`seats.teams` skips that random play. A game's own preset comes last, except that
+`rollout.isolation=process` lowers a `rollout.envs` that was not chosen for it to {ISOLATED_GAMES}.
 
 | for | settings |
 | --- | --- |"""

@@ -10,7 +10,7 @@ import safetensors.numpy
 from sparring.acting.actors import PolicyActor
 from sparring.acting.play import HOME, Endings, Play
 from sparring.acting.recorder import Recorder
-from sparring.data.layout import Rows, version_of
+from sparring.data.layout import version_of
 from sparring.envs.find import find_game, make_env
 from sparring.errors import InputError
 from sparring.league.outcome import mean_over
@@ -37,6 +37,7 @@ class AiServer(SendingCore):
         self._store = store
         self._loaded: Blob | None = None
         self._warn_at = 0.0
+        self._draining = False
 
         # No two jobs share a serial, so no two servers, and no restart, share a random stream.
         seeds = np.random.SeedSequence((self.config.seed, job.serial))
@@ -46,6 +47,8 @@ class AiServer(SendingCore):
         random.seed(global_seed)
         self._env = make_env(self.config, job.envs)
         if difference := self.spec.difference(self._env.spec):
+            meter.refuse("other_game")
+            self._env.close()
             raise InputError(f"{self.config.game} is not the game that this run trains: {difference}")
         self._env.reset(env_seeds)
         self._env.stagger()
@@ -60,7 +63,7 @@ class AiServer(SendingCore):
 
     def step(self) -> bool:
         """Plays one step of every game, if there are weights and room."""
-        if (newest := self._store.weights) is None or not self.outbox.has_room():
+        if (newest := self._store.weights) is None or not self.outbox.has_room() or self._draining:
             return False
         if newest is not self._loaded:
             load_policies(self._policies, safetensors.numpy.load(newest.data()))
@@ -69,8 +72,13 @@ class AiServer(SendingCore):
         self._count(endings)
         if endings and self.spec.team_count > 1:
             self._matches.turn_over(endings)
-        for rows in self._recorder.take_complete():
-            self._queue(rows)
+        self._queue_complete()
+        return True
+
+    def begin_draining(self) -> bool:
+        self._draining = True
+        self.meter.drop("shutdown", self._recorder.cut())
+        self._queue_complete()
         return True
 
     def outgoing(self, timeout_s: float) -> Parcel | None:
@@ -109,7 +117,7 @@ class AiServer(SendingCore):
             return f"weights from {self.parent.id or 'a learner'}"
         if self.outbox.has_room():
             return "its games to finish a step"
-        return f"room at {self.receiver.id}" if self.receiver.id else "a dispatcher"
+        return self.room_at_receivers() if self.receivers else "a dispatcher"
 
     def close(self) -> None:
         self._count(None)  # The game may have raised in the middle of a step.
@@ -120,6 +128,9 @@ class AiServer(SendingCore):
     def _count(self, endings: Endings | None) -> None:
         self.meter.add(steps_generated=self._recorder.take_step_count())
         if endings:
+            if crashes := int(endings.crashed.sum()):
+                self.meter.add(games_crashed=crashes)
+                self.meter.drop("game_crashed", self._recorder.take_abandoned_count())
             ours = (endings.players == HOME) & np.isfinite(endings.returns).all(axis=1, keepdims=True)
             returns, lengths = mean_over(endings.returns, ours), mean_over(endings.lengths, ours)
             self.meter.add(
@@ -130,6 +141,7 @@ class AiServer(SendingCore):
                     amounts = (float(mean_over(each, ours).sum()) for each in (term, np.abs(term)))
                     self.meter.add(**dict(zip(term_counters(number), amounts, strict=True)))
 
-    def _queue(self, complete: Rows) -> None:
-        for rows in self.layout.split(complete, self.flow.parcel_rows):
-            self.outbox.put(Piece(rows.data, self.layout.count_steps(rows), len(rows), time.time()))
+    def _queue_complete(self) -> None:
+        for complete in self._recorder.take_complete():
+            for rows in self.layout.split(complete, self.flow.parcel_rows):
+                self.outbox.put(Piece(rows.data, self.layout.count_steps(rows), len(rows), time.time()))

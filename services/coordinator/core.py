@@ -3,7 +3,7 @@
 import logging
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -14,6 +14,7 @@ from sparring.runs.progress import State
 from sparring.runs.summary import describe_run
 from sparring.transport.blobs import Blob, BlobStore
 from sparring.transport.core import Clock, Role
+from sparring.transport.meter import REFUSED_PREFIX
 from sparring.transport.wire.coordinator_pb2 import Assignment, Report
 
 from .best import Best
@@ -22,16 +23,20 @@ from .figures import Figures
 from .jobs import Jobs
 from .keeper import CheckpointKeeper
 from .league import League
+from .learners import Learners
 from .ledger import Ledger
 from .opening import OpenRun
-from .roster import SILENCE_S, Entry, Roster
+from .roster import SILENCE_S, Entry, Roster, describe_member
+from .seating import Seating
+from .wiring import Wiring
 
 log = logging.getLogger(__name__)
-# Starting and stopping each take several rounds of heartbeats.
-_HEARTBEAT_S, _EAGER_HEARTBEAT_S, _START_S = 0.5, 0.1, 15.0
-# A line is written just after the learner reports, so that its time and its steps agree; else when overdue.
+_START_S = 15.0
+# A line is written just after a learner reports, so that its time and its steps agree; else when overdue.
 _LINE_S, _OVERDUE_LINE_S = 0.9, 1.5
 _WORKERS_STOP_S, _LEARNER_STOP_S = 5.0, 60.0
+# Between two steps. In a longer gap it was frozen or stuck on the disk, and heard nobody.
+_DEAF_S = 1.5
 _WORKER_ROLES = (Role.AI_SERVER, Role.DISPATCHER, Role.MEMORY_POOL, Role.LEARNER)
 
 
@@ -56,10 +61,13 @@ class Coordinator:
         self.config, self.progress = config, progress = run.config, run.progress
         self._folder, self._alone, self._clock = run.folder, alone, clock
         self._began_at = self._stepped_at = self._line_at = self._stop_at = clock()
-        self._roster = Roster(
-            config, plan_flow(config, Layout(progress.spec, config.net.state_width)), progress.spec.seats
-        )
-        self._jobs = Jobs(config, progress, self._roster)
+        self._listened_at = self._began_at
+        flow = plan_flow(config, Layout(progress.spec, config.net.state_width))
+        self._roster = roster = Roster()
+        self._seating = Seating(config, flow, progress.spec.seats, roster)
+        self._jobs = Jobs(config, progress, roster, self._seating)
+        self._learners = Learners(config, alone, progress, roster, self._jobs)
+        self._wiring = Wiring(roster, self._learners, self._seating, flow)
         self._ledger = Ledger(progress)
         self._keeper = CheckpointKeeper(run, store, self._began_at)
         self._figures = Figures(progress, self._ledger, config.reward)
@@ -67,7 +75,7 @@ class Coordinator:
         self._best = Best(config, progress, run.folder)
         with run.folder.writing():
             self.league = run.league and League(run, run.league, self._best, store, league_clock or clock)
-        self._log = MetricsLog(run.folder)
+            self._log = MetricsLog(run.folder)
         self._notices = run.notices()
         self._outcome = State.STOPPED
         # The state to put back if the changed settings fail before they have trained anything.
@@ -79,33 +87,36 @@ class Coordinator:
         self._write_line()
 
     def heartbeat(self, report: Report) -> Assignment:
-        now, progress = self._clock(), self.progress
+        if (known := self._roster.entries.get(report.id)) and report.number < known.report.number:
+            return Assignment()  # It was held up, and its sender has long stopped waiting.
+        now = self._clock()
+        if not known and report.job.run_id not in ("", self.progress.run_id):
+            self.count({REFUSED_PREFIX + "other_run": 1})
         entry = self._roster.hear(report, now)
         self._figures.add_episodes(growth := self._ledger.enter(report))
         if self._before_changes and growth.get("versions") and self._jobs.has_our_settings(report.job):
-            self._folder.write_config(self.config)
+            with self._writing("the settings"):
+                self._folder.write_config(self.config)
             self._before_changes = None
+        if report.leaving:
+            return Assignment()
         if report.role == Role.LEARNER:
             self._hear_learner(entry)
-        if not report.leaving and self._jobs.review(entry, self._keeper.name):
-            if report.role == Role.LEARNER:
-                self._roll_back()
-            self._folder.write_progress(progress)  # A serial must never be given twice.
+            self._review_learners(now)
+        else:
+            self._jobs.review(entry, self._adopting)
+            self._save_serials()
+        return self._assign(entry, growth.get("episodes", 0), now)
 
-        assignment = Assignment() if report.leaving else self._roster.routes(entry)
-        if entry.job:
-            assignment.job.CopyFrom(entry.job)
-            if self.league and report.role == Role.AI_SERVER and not report.leaving:
-                assignment.matches.extend(self.league.heartbeat(report, entry.job, growth.get("episodes", 0)))
-        assignment.checkpoint_request = self._keeper.requests
-        assignment.checkpoint_committed = self._keeper.handled
-        starting = progress.version == self._version_at_start and now - self._began_at < _START_S
-        eager = starting or progress.state is State.STOPPING or (entry.busy and not entry.job)
-        assignment.next_heartbeat_s = _EAGER_HEARTBEAT_S if eager else _HEARTBEAT_S
-        return assignment
+    def count(self, growth: Mapping[str, float]) -> None:
+        """Enters the coordinator's own counters."""
+        self._ledger.add(Role.COORDINATOR, growth)
 
     def step(self) -> None:
         now = self._advance_time()
+        if now - self._listened_at > _DEAF_S:
+            self._roster.forgive_silence(now)
+        self._listened_at = now
         if not self._alone:
             self._roster.evict_silent(now)
         self._adopting = self._adopting and now - self._began_at < SILENCE_S
@@ -113,11 +124,12 @@ class Coordinator:
             return
         if not self._adopting:
             self._ledger.write_off_all_but(self._roster.entries)
+        self._review_learners(now)
         if self.progress.state is State.STOPPING:
             self._end_when_quiet(now)
         elif self._out_of_time():
             self.stop(State.FINISHED)
-        elif failure := self._alarm.check(now):
+        elif failure := self._learners.failure or self._alarm.check(now):
             self.stop(State.FAILED, failure)
         if self.league:
             with self._writing("the league"):
@@ -138,18 +150,20 @@ class Coordinator:
     def request_checkpoint(self) -> bool:
         """Says whether there is a learner with something new to save."""
         self._keeper.request(self._clock())
-        return self._learner() is not None and self._keeper.is_behind()
+        return self._learners.first() is not None and self._keeper.is_behind()
+
+    def is_a_learner_leaving(self) -> bool:
+        return any(entry.report.draining for entry in self._learners.members())
 
     def checkpoint_on_offer(self) -> tuple[str, str] | None:
-        """The learner's address and the name of a checkpoint to fetch from it, if it has a new one."""
-        learner = self._learner()
-        if learner and learner.report.checkpoint not in ("", self._keeper.handled):
-            return learner.report.address, learner.report.checkpoint
-        return None
+        """A learner's address and the name of its checkpoint, if one has a newer than any so far."""
+        offers = [entry.report for entry in self._learners.members() if self._is_offer_new(entry)]
+        newest = max(offers, key=lambda report: report.checkpoint_version, default=None)
+        return newest and (newest.address, newest.checkpoint)
 
     def commit(self, blob: Blob) -> None:
         with self._writing("a checkpoint"):
-            if not (policy := self._keeper.commit(blob)).header.version:
+            if not (policy := self._keeper.commit(blob, self._clock)).header.version:
                 return
             if self.league:
                 self.league.offer(policy)
@@ -157,20 +171,23 @@ class Coordinator:
                 self._best.offer(policy.encode(), mean)
 
     def notices(self) -> list[str]:
-        notices = [*self._notices, self._roster.seat_notice()]
+        notices = [*self._notices, self._seating.notice()]
         if self.progress.state is State.RUNNING and self._clock() - self._began_at > SILENCE_S:
             notices += [
                 f"no {role} has joined; waiting for one"
                 for role in _WORKER_ROLES
                 if not self._roster.present(role)
             ]
+            learners, pools = (len(self._roster.present(role)) for role in (Role.LEARNER, Role.MEMORY_POOL))
+            if learners > pools > 0:
+                notices.append("there are more learners than memory pools, so some train on nothing")
         return [notice for notice in notices if notice]
 
     def status(self) -> dict[str, Any]:
         return {
             **describe_run(self.config, self.progress, self.line),
             "notices": self.notices(),
-            "members": [self._roster.describe(entry) for entry in self._roster.entries.values()],
+            "members": [describe_member(entry) for entry in self._roster.entries.values()],
         }
 
     def close(self) -> None:
@@ -179,7 +196,8 @@ class Coordinator:
         if self.league:
             with self._writing("the league"):
                 self.league.save()
-        self._folder.write_progress(self.progress)
+        with self._writing("the run's state"):
+            self._folder.write_progress(self.progress)
         self._log.close()
         self._folder.close()
 
@@ -188,7 +206,10 @@ class Coordinator:
         try:
             yield
         except OSError as error:
-            self.stop(State.FAILED, f"cannot write {what} in {self._folder.path}: {error.strerror}")
+            failure = f"cannot write {what} in {self._folder.path}: {error.strerror}"
+            if self._keeper.version:
+                failure += ". The last checkpoint is whole: make room, and the same command resumes from it"
+            self.stop(State.FAILED, failure)
 
     def _reopen(self, retry_failure: bool) -> None:
         progress = self.progress
@@ -203,19 +224,51 @@ class Coordinator:
 
     def _hear_learner(self, entry: Entry) -> None:
         report, progress = entry.report, self.progress
-        if not (self._learner() or self._adopting or report.leaving or entry.busy):
-            progress.learner_id = report.id
-        is_ours = report.id == progress.learner_id and report.job.run_id == progress.run_id
-        if is_ours and report.HasField("version"):
-            progress.version, progress.steps_trained = report.version, report.steps_trained
-            if report.budget_spent and entry.job and self._jobs.has_our_settings(report.job):
+        if self._learners.is_current(entry) and report.HasField("version"):
+            if report.version >= progress.version:
+                progress.version, progress.steps_trained = report.version, report.steps_trained
+            if report.budget_spent and self._jobs.has_our_settings(report.job):
                 self.stop(State.FINISHED)
             if progress.state is State.RUNNING and self._advance_time() - self._line_at >= _LINE_S:
                 self._write_line()
 
+    def _review_learners(self, now: float) -> None:
+        if self._learners.review(self._keeper.name, now, self._adopting):
+            self._roll_back()
+            self._alarm.expects_stale = self.progress.version > 0
+        self._save_serials()
+
+    def _save_serials(self) -> None:
+        if self._jobs.unsaved:
+            self._jobs.unsaved = False
+            with self._writing("the run's state"):
+                self._folder.write_progress(self.progress)
+
+    def _assign(self, entry: Entry, new_episodes: float, now: float) -> Assignment:
+        report, progress, assignment = entry.report, self.progress, self._wiring.routes(entry, now)
+        starting = progress.version == self._version_at_start and now - self._began_at < _START_S
+        eager = starting or progress.state is State.STOPPING or (entry.busy and not entry.job)
+        if entry.job:
+            assignment.job.CopyFrom(entry.job)
+        if report.role == Role.LEARNER:
+            assignment.meeting_point = self._learners.meeting_point()
+            assignment.checkpoint_request = self._keeper.requests if entry is self._learners.first() else 0
+            assignment.checkpoint_committed = "" if self._is_offer_new(entry) else report.checkpoint
+            eager |= not progress.state.ended and (self._keeper.awaited or not self._learners.is_training())
+        elif self.league and entry.job and report.role == Role.AI_SERVER:
+            assignment.matches.extend(self.league.heartbeat(report, entry.job, new_episodes))
+        assignment.next_heartbeat_s = self._roster.pace(entry, eager)
+        return assignment
+
+    def _is_offer_new(self, learner: Entry) -> bool:
+        report = learner.report
+        return self._learners.is_current(learner) and report.checkpoint_version > self._keeper.handled_version
+
     def _end_when_quiet(self, now: float) -> None:
         busy = [entry for entry in self._roster.entries.values() if entry.busy]
-        patience = _LEARNER_STOP_S if self._learner() in busy else _WORKERS_STOP_S
+        patience = _WORKERS_STOP_S + 3 * self._roster.least_server_pause_s()
+        if any(entry.busy for entry in self._learners.members()):
+            patience = max(patience, _LEARNER_STOP_S)
         if self._outcome is State.FINISHED:  # Nobody is waiting at a Ctrl-C, so a slow game may end its step.
             patience = max(patience, self.config.rollout.step_timeout_s)
         if self._adopting or (busy and now - self._stop_at < patience):
@@ -229,10 +282,13 @@ class Coordinator:
 
     def _write_line(self) -> None:
         self._line_at = self._clock()
-        self.line = self._figures.line(servers=len(self._roster.working(Role.AI_SERVER)))
+        servers, learners = (len(self._roster.working(role)) for role in (Role.AI_SERVER, Role.LEARNER))
+        self.line = self._figures.line(servers, learners)
         self.line |= self.league.figures() if self.league else {}
-        self._log.write(self.line)
-        self._folder.write_progress(self.progress)
+        with self._writing("the metrics"):
+            self._log.write(self.line)
+        with self._writing("the run's state"):
+            self._folder.write_progress(self.progress)
 
     def _advance_time(self) -> float:
         now = self._clock()
@@ -246,11 +302,9 @@ class Coordinator:
 
     def _roll_back(self) -> None:
         self._ledger.roll_back(self._keeper.version, self._keeper.steps_trained)
+        self._keeper.handled_version = self._keeper.version
 
     def _close_books(self, present: list[str]) -> None:
         self._ledger.write_off_all_but(present)
         self._roll_back()
         self._ledger.settle()
-
-    def _learner(self) -> Entry | None:
-        return self._roster.entries.get(self.progress.learner_id)

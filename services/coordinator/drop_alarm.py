@@ -7,6 +7,8 @@ from sparring.transport.core import Role
 from .ledger import Ledger
 
 _SUSTAINED_S = 10.0
+# To a new group of learners every open unroll is stale, and a slow game takes long to close them all.
+_AFTER_NEW_GROUP_S = 600.0
 _ADVICE = {
     "non_finite": "the game gives NaN or infinity in every unroll",
     "non_finite_gradient": "every gradient is NaN or infinite; lower learner.lr",
@@ -21,6 +23,7 @@ class DropAlarm:
         self._accepted = 0.0
         self._before = self._seen = self._fatal_drops()
         self._first_at: float | None = None
+        self.expects_stale = False
 
     def check(self, now: float) -> str | None:
         """Why the run should fail, if it should."""
@@ -30,14 +33,16 @@ class DropAlarm:
             self._ledger.total(Role.LEARNER, "steps_received")
             - dropped["stale"]
             - dropped["non_finite_gradient"]
+            - self._ledger.total(Role.LEARNER, "steps_dropped_refused")
         )
         if accepted > self._accepted:
             self._accepted, self._before, self._first_at = accepted, dropped, None
+            self.expects_stale = False
         elif dropped != self._seen:
-            if self._first_at is None:
-                self._first_at = now
-            elif now - self._first_at >= _SUSTAINED_S:
-                reason = (dropped - self._before).most_common(1)[0][0]
+            self._first_at = now if self._first_at is None else self._first_at
+            reason = (dropped - self._before).most_common(1)[0][0]
+            excused = self.expects_stale and reason == "stale"
+            if now - self._first_at >= (_AFTER_NEW_GROUP_S if excused else _SUSTAINED_S):
                 return f"every step of the last {now - self._first_at:.0f} s was dropped: {_ADVICE[reason]}"
         self._seen = dropped
         return None

@@ -33,8 +33,9 @@ class Figures:
         if growth.get("episodes", 0) > 0:
             recent = self._progress.recent_episodes
             recent.append((growth["episodes"], growth["return_sum"], growth["episode_steps"]))
-            while sum(episodes for episodes, _, _ in recent[1:]) >= RECENT_EPISODES:
-                del recent[0]
+            spare = sum(episodes for episodes, _, _ in recent) - RECENT_EPISODES
+            while spare >= recent[0][0]:
+                spare -= recent.pop(0)[0]
             self._recent_growth.append(growth)
             while len(self._recent_growth) > len(recent):
                 self._recent_growth.popleft()
@@ -47,15 +48,19 @@ class Figures:
             "episode_length_mean": lengths / episodes if episodes else None,
         }
 
-    def line(self, servers: int) -> dict[str, Any]:
+    def line(self, servers: int, learners: int) -> dict[str, Any]:
         progress = self._progress
         if not progress.state.ended or not self._rates["steps_per_s"]:  # Shutting down is no rate.
-            self._update_rates(servers)
+            self._update_rates(servers, learners)
         return {
             "elapsed_s": round(progress.elapsed_s, 3),
             "version": progress.version,
             **self._ledger.balance(),
             "dropped_by_reason": self._ledger.dropped(),
+            "refused_by_reason": self._ledger.refused(),
+            "games_crashed": int(self._ledger.total(Role.AI_SERVER, "games_crashed")),
+            "servers": servers,
+            "learners": learners,
             "episodes": int(self._ledger.total(Role.AI_SERVER, "episodes")),
             **self.episode_means(),
             **self._reward_terms(),
@@ -76,7 +81,7 @@ class Figures:
             figures[terms[number]] = {"mean": mean, "size": size, "weight": weight}
         return {"reward_terms": figures}
 
-    def _update_rates(self, servers: int) -> None:
+    def _update_rates(self, servers: int, learners: int) -> None:
         now = {
             **self._progress.totals.get(Role.LEARNER, {}),
             "elapsed_s": self._progress.elapsed_s,
@@ -105,9 +110,9 @@ class Figures:
             self._rates |= {
                 name.removesuffix(SUM_SUFFIX): total / measurements for name, total in sums.items()
             }
-        if servers:
+        if servers and learners:
             self._rates["bottleneck"] = _bottleneck(
-                grown.get("idle_seconds", 0) / seconds, grown["servers_idle"] / servers / seconds
+                grown.get("idle_seconds", 0) / learners / seconds, grown["servers_idle"] / servers / seconds
             )
 
 

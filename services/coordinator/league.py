@@ -37,7 +37,7 @@ class League:
         self._random = np.random.default_rng((run.config.seed, run.progress.last_serial))
         self._evaluation: Evaluation | None = None
         self._evaluated_at = self._saved_at = clock()
-        self._unsaved = self._rating_is_next = False
+        self._unsaved = self._rating_is_next = self._no_test_is_owed = False
         self._snapshot_wanted = self._evaluation_wanted = False
         self._evaluates = bool(run.config.eval.against and run.config.league.rating_share)
         if not self._evaluates or set(run.progress.evaluation.get("eval", ())) != set(
@@ -62,6 +62,7 @@ class League:
 
     def step(self, servers: Collection[str]) -> None:
         self._fixtures.keep_only(servers)
+        self._no_test_is_owed = False
         if (done := self._evaluation) and done.is_complete():
             self._progress.evaluation = figures = done.figures()
             self._evaluation = None
@@ -119,6 +120,8 @@ class League:
 
     def _next_test(self) -> tuple[Pairing, float] | None:
         """A match that trains nobody, and how many episodes it lacks. Rating and evaluation take turns."""
+        if self._no_test_is_owed:  # Finding that out visits every pair, and a fleet asks often.
+            return None
         owed = self._evaluation.owed() if self._evaluation else {}
         evaluations = {Pairing(Purpose.EVALUATION, name): episodes for name, episodes in owed.items()}
         ratings = {
@@ -133,6 +136,7 @@ class League:
             }
             if (most := max(lacking.items(), key=lambda item: item[1], default=None)) and most[1] > 0:
                 return most
+        self._no_test_is_owed = True
         return None
 
     def _match(self, pairing: Pairing, episodes: float) -> Match:

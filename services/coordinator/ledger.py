@@ -1,11 +1,11 @@
 """The ledger: generated = trained + in flight + dropped + lost."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from sparring.runs.progress import Account, Progress
 from sparring.transport.core import Role
-from sparring.transport.meter import drops, steps_held
+from sparring.transport.meter import DROPPED_PREFIX, REFUSED_PREFIX, by_reason, steps_held
 from sparring.transport.wire.coordinator_pb2 import Report
 
 # Kept in case their members were only silent, and report again.
@@ -25,17 +25,21 @@ class Ledger:
         if account.closed:
             account.closed = False
             progress.steps_lost -= max(0, steps_held(account.counters))
-        counters = dict(report.counters)
+        # A worker that comes from another run counts afresh with its first job here.
+        counters = dict(report.counters) if report.run_id in ("", progress.run_id) else account.counters
         growth = {name: value - account.counters.get(name, 0) for name, value in counters.items()}
         account.counters, account.working = counters, report.HasField("job")
-        totals = progress.totals.setdefault(report.role, {})
-        for name, amount in growth.items():
-            totals[name] = totals.get(name, 0) + amount
+        self.add(report.role, growth)
         if growth.get("steps_in_doubt"):
             progress.faulted = True
         if report.leaving:
             self._close(account)
         return growth
+
+    def add(self, role: str, growth: Mapping[str, float]) -> None:
+        totals = self._progress.totals.setdefault(role, {})
+        for name, amount in growth.items():
+            totals[name] = totals.get(name, 0) + amount
 
     def write_off_all_but(self, present: Collection[str]) -> None:
         accounts = self._progress.accounts
@@ -58,10 +62,10 @@ class Ledger:
         return self._progress.totals.get(role, {}).get(name, 0)
 
     def dropped(self) -> dict[str, int]:
-        reasons: Counter[str] = Counter()
-        for totals in self._progress.totals.values():
-            reasons.update(dict(drops(totals)))
-        return dict(reasons)
+        return self._by_reason(DROPPED_PREFIX)
+
+    def refused(self) -> dict[str, int]:
+        return self._by_reason(REFUSED_PREFIX)
 
     def settle(self) -> None:
         """With nothing in flight, whatever the servers generated and nobody accounts for is lost."""
@@ -89,6 +93,12 @@ class Ledger:
             "steps_dropped": dropped,
             "steps_lost": progress.steps_lost,
         }
+
+    def _by_reason(self, prefix: str) -> dict[str, int]:
+        reasons: Counter[str] = Counter()
+        for totals in self._progress.totals.values():
+            reasons.update(by_reason(totals, prefix))
+        return dict(reasons)
 
     def _close(self, account: Account) -> None:
         account.closed = True

@@ -31,9 +31,9 @@ class Dispatcher(ReceivingCore, SendingCore):
         return parcel
 
     def waiting_for(self) -> str:
-        if not self.receiver.id:
+        if not self.receivers:
             return "a memory pool with a learner"
-        return f"room at {self.receiver.id}" if steps_held(self.meter.totals()) else "unrolls from AI servers"
+        return self.room_at_receivers() if steps_held(self.meter.totals()) else "unrolls from AI servers"
 
     def close(self) -> None:
         self.meter.drop("shutdown", self.outbox.close())

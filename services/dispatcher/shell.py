@@ -1,4 +1,4 @@
-"""The dispatcher as a process: gRPC's threads receive, and one thread sends."""
+"""The dispatcher as a process: gRPC's threads receive, and one thread for each pool sends."""
 
 from contextlib import closing
 from functools import partial
@@ -13,7 +13,7 @@ from .core import Dispatcher
 
 
 def serve(worker: Worker) -> None:
-    sender = Sender(worker.id, worker.token)
+    sender = Sender(worker, worker.credentials)
     add_IntakeServicer_to_server(Intake(worker), worker.server.grpc)
     for job in worker.jobs():
         with closing(Dispatcher(job, worker.meter)) as core, background(partial(sender.run, core)):

@@ -23,28 +23,19 @@ class Learner(Core):
         self._ends_at = time.monotonic() + job.seconds_left if job.HasField("seconds_left") else math.inf
         self._store = store
         saved = decode(checkpoint.data(), "the checkpoint") if checkpoint else None
-        self._trainer = Trainer(self.config, self.spec, saved)
+        self._trainer = Trainer(self.config, self.spec, saved, job.local_rank)
         self._feed = Feed(self)
         self._publisher = Publisher(store, clock, self.config)
         self._assignment: Assignment | None = None
+        self._offer, self._missing_ring = Report(), ""
 
     def step(self) -> bool:
         """Trains on one batch if the ring has one; says whether there was work."""
         self._publisher.offer(self._trainer, stamp := self._stamp())
-        if self.budget_spent() or (taken := self._feed.take_batch(stamp)) is None:
+        wanted = self.config.learner.batch
+        if self.budget_spent() or self._feed.fill(wanted, stamp) < wanted:
             return False
-        batch, new_steps = taken
-        if (figures := self._trainer.update(batch, new_steps)) is None:
-            self.meter.drop("non_finite_gradient", new_steps)
-            return True
-        self.meter.add(
-            versions=1,
-            steps_trained=new_steps,
-            step_uses=len(batch.steps),
-            lag_versions=int((stamp - batch.steps["stamp"]).sum()),
-        )
-        if figures:
-            self.meter.add(measurements=1, **{name + SUM_SUFFIX: figure for name, figure in figures.items()})
+        self._train(wanted)
         return True
 
     def wait(self) -> None:
@@ -55,29 +46,55 @@ class Learner(Core):
             self._offer_checkpoint()
         self._assignment = assignment
         self._feed.attach(assignment.ring)
+        self._missing_ring = "" if self._feed.ring else assignment.ring
+
+    def begin_draining(self) -> bool:
+        return False
 
     def describe(self, report: Report) -> None:
         # The checkpoint is read first, so that it is never ahead of the progress reported with it.
-        report.checkpoint = self._store.checkpoint.name if self._store.checkpoint else ""
+        report.MergeFrom(self._offer)
         report.version, report.steps_trained = self._trainer.version, self._trainer.steps_trained
         report.budget_spent = self.budget_spent()
-        report.ring = self._feed.ring
+        report.published, report.ring = max(0, self._store.stamp), self._feed.ring
+        if self._missing_ring:
+            report.complaints.append(self._missing_ring)
 
     def waiting_for(self) -> str:
         if self.budget_spent():
             return "the coordinator to end the run"
         if self._feed.ring:
             return "steps from its memory pool"
-        if self._assignment and self._assignment.ring:
-            return f"a memory pool that shares its memory ({self._assignment.ring} is not here)"
-        return "a memory pool"
+        return "a memory pool that shares its memory"
 
     def close(self) -> None:
         self._feed.close()
         self._offer_checkpoint()
 
+    def _train(self, steps: int) -> None:
+        batch, new_steps = self._feed.take(steps)
+        stamp = self._stamp()
+        try:
+            figures = self._trainer.update(batch, new_steps)
+        except RuntimeError:
+            self.meter.add(steps_in_doubt=new_steps)  # Another of its group may have completed the version.
+            self.meter.drop("interrupted", new_steps)
+            raise
+        if figures is None:
+            self.meter.drop("non_finite_gradient", new_steps)
+            return
+        self.meter.add(
+            versions=self.job.rank == 0,
+            steps_trained=new_steps,
+            step_uses=len(batch.steps),
+            lag_versions=int((stamp - batch.steps["stamp"]).sum()),
+        )
+        if figures and self.job.rank == 0:
+            self.meter.add(measurements=1, **{name + SUM_SUFFIX: figure for name, figure in figures.items()})
+
     def _offer_checkpoint(self) -> None:
-        self._store.checkpoint = Blob.of(self._trainer.checkpoint(self.job.serial).encode())
+        blob = self._store.checkpoint = Blob.of(self._trainer.checkpoint(self.job.serial).encode())
+        self._offer = Report(checkpoint=blob.name, checkpoint_version=self._trainer.version)
 
     def _stamp(self) -> int:
         return stamp_of(self.job.serial, self._trainer.version)

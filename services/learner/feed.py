@@ -1,4 +1,4 @@
-"""Makes batches of `learner.batch` steps from the ring's records, and enforces the lag limit.
+"""Makes batches from the ring's records, and enforces the lag limit.
 
 Only an unroll's start has a recurrent state, so under a recurrent policy unrolls are taken and dropped whole.
 """
@@ -11,8 +11,9 @@ from pathlib import Path
 import numpy as np
 
 from sparring.data.batch import Batch, gather
-from sparring.data.exchange import Exchange
-from sparring.data.layout import STEP, Array, Rows
+from sparring.data.exchange import Exchange, Taken
+from sparring.data.inspection import Inspection
+from sparring.data.layout import Array, Rows
 from sparring.transport.core import PATIENCE_S, Core
 
 
@@ -28,6 +29,7 @@ class Feed:
     def __init__(self, core: Core) -> None:
         self.ring = ""
         self._core = core
+        self._inspection = Inspection(core.spec, core.layout, core.config.rollout.length)
         self._exchange: Exchange | None = None
         self._records: deque[_Record] = deque()
 
@@ -43,17 +45,18 @@ class Feed:
                 return  # The pool has just gone, or its shared memory is not ours.
             self.ring = ring
 
-    def take_batch(self, stamp: int) -> tuple[Batch, int] | None:
-        """A batch for weights at `stamp`, and how many of its steps are new."""
-        wanted, oldest = self._core.config.learner.batch, stamp - self._core.config.pool.max_lag
+    def fill(self, wanted: int, stamp: int) -> int:
+        """Reads records until it has that many steps for weights at `stamp`. Returns how many it has."""
+        oldest = stamp - self._core.config.pool.max_lag
         ready = sum(self._keep_fresh(record, oldest) for record in self._records)
-        while ready < wanted:
-            if (record := self._read()) is None:
-                return None
-            if fresh := self._keep_fresh(record, oldest):
+        while ready < wanted and self._exchange and (taken := self._exchange.take()):
+            if (record := self._inspect(taken)) and (fresh := self._keep_fresh(record, oldest)):
                 ready += fresh
                 self._records.append(record)
+        return ready
 
+    def take(self, wanted: int) -> tuple[Batch, int]:
+        """A batch of steps that `fill` has found, and how many of them are new."""
         pieces, new_steps = list[tuple[Rows, Array]](), 0
         while wanted:
             record = self._records[0]
@@ -82,15 +85,16 @@ class Feed:
         self._records.clear()
         self._detach()
 
-    def _read(self) -> _Record | None:
-        if not self._exchange or (taken := self._exchange.take()) is None:
-            return None
-        rows, first_use = self._core.layout.from_bytes(taken[0].data), taken[1]
-        columns = self._core.layout.columns(rows)
-        steps = (columns["kind"][:-1] == STEP).nonzero()[0]  # The last row can only close.
-        if first_use:
-            self._core.meter.add(steps_received=len(steps))
-        return _Record(rows, steps, int(columns["stamp"][steps].min()), first_use)
+    def _inspect(self, taken: Taken) -> _Record | None:
+        layout, meter, new_steps = self._core.layout, self._core.meter, taken.steps * taken.first_use
+        meter.add(steps_received=new_steps)
+        if len(taken.payload) % layout.row_bytes == 0:
+            steps = self._inspection.steps_of(rows := layout.from_bytes(taken.payload.data))
+            if steps is not None and len(steps) == taken.steps:
+                return _Record(rows, steps, int(layout.columns(rows)["stamp"][steps].min()), taken.first_use)
+        meter.refuse("malformed")
+        meter.drop("refused", new_steps)
+        return None
 
     def _keep_fresh(self, record: _Record, oldest: int) -> int:
         """Drops the record's stale steps, and returns how many it has left.

@@ -8,11 +8,13 @@ import torch
 
 from sparring.transport.blob_service import BlobService, Downloader, DownloadError
 from sparring.transport.blobs import Blob, BlobStore
+from sparring.transport.rpc import host_of
 from sparring.transport.wire.blobs_pb2_grpc import add_BlobsServicer_to_server
 from sparring.transport.wire.coordinator_pb2 import Job
 from sparring.transport.worker import Worker
 
 from .core import Learner
+from .lockstep import LockstepLearner
 
 log = logging.getLogger(__name__)
 _HANDOVER_S = 60.0
@@ -29,26 +31,33 @@ def serve(worker: Worker) -> None:
         try:
             checkpoint = _fetch_checkpoint(worker, job)
         except DownloadError as error:
-            log.warning("waiting for the checkpoint: %s", error)
+            log.warning("no checkpoint to start from, so the job is given back: %s", error)
             time.sleep(1)
             continue
         store = blobs.open(job.run_id)
-        with closing(Learner(job, worker.meter, store, checkpoint)) as core:
+        with closing(_make_core(worker, job, store, checkpoint)) as core:
             torch.set_num_threads(core.config.learner.threads)
             worker.drive(core)
         _hand_over(worker, store)
 
 
+def _make_core(worker: Worker, job: Job, store: BlobStore, checkpoint: Blob | None) -> Learner:
+    if job.learners == 1:
+        return Learner(job, worker.meter, store, checkpoint)
+    return LockstepLearner(job, worker.meter, store, checkpoint, host_of(worker.identity.address))
+
+
 def _fetch_checkpoint(worker: Worker, job: Job) -> Blob | None:
     if not job.checkpoint:
         return None
-    with closing(Downloader(worker.coordinator.address, worker.token, job.run_id)) as downloader:
+    with closing(Downloader(worker.coordinator.address, worker.credentials, job.run_id)) as downloader:
         return downloader.named(job.checkpoint)
 
 
 def _hand_over(worker: Worker, store: BlobStore) -> None:
     """Stays until the coordinator has its last checkpoint."""
     began = time.monotonic()
+    worker.has_news.set()
     while store.checkpoint and worker.assignment.checkpoint_committed != store.checkpoint.name:
         now = time.monotonic()
         if (

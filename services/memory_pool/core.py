@@ -1,30 +1,27 @@
 """The memory pool's core: it writes parcels into the ring while the ring has room."""
 
+import logging
 import threading
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 from sparring.data.exchange import Exchange
-from sparring.data.ring import create_ring
+from sparring.data.ring import RingBusyError, create_ring
 from sparring.data.scratch import Scratch
 from sparring.transport.intake import ReceivingCore
 from sparring.transport.meter import Meter, steps_held
 from sparring.transport.parcels import raw_rows
-from sparring.transport.wire.coordinator_pb2 import Job, Report
+from sparring.transport.wire.coordinator_pb2 import Assignment, Job, Report
 from sparring.transport.wire.samples_pb2 import Parcel
+
+log = logging.getLogger(__name__)
+_FROZEN_READER_S = 4.0
 
 
 class MemoryPool(ReceivingCore):
     def __init__(self, job: Job, meter: Meter) -> None:
         super().__init__(job, meter)
-        with ExitStack() as stack:
-            scratch = Scratch()
-            stack.callback(scratch.close)
-            self._path = scratch.path / "ring"
-            create_ring(self._path, self.flow.ring_bytes)
-            self._exchange = Exchange(self._path, self.config.pool, self.flow, self.layout.row_bytes)
-            stack.callback(self._exchange.close)
-            self._resources = stack.pop_all()
+        self._open_ring()
         self._closed = False
         self._lock = threading.Lock()  # Keeps the counters in step with the ring.
 
@@ -45,8 +42,18 @@ class MemoryPool(ReceivingCore):
     def step(self) -> bool:
         """Only keeps the books: the learner takes records without telling the pool."""
         with self._lock:
-            self._count_taken(still_here=self._exchange.unused_steps())
+            try:
+                self._count_taken(still_here=self._exchange.unused_steps())
+                self._free_at = time.monotonic()
+            except RingBusyError:
+                if time.monotonic() - self._free_at > _FROZEN_READER_S:
+                    log.warning("a frozen learner holds the ring, so there is now a new one")
+                    self._close_ring()
+                    self._open_ring()
         return False
+
+    def follow(self, assignment: Assignment) -> None:
+        self._exchange.full_steps = assignment.ring_steps
 
     def describe(self, report: Report) -> None:
         report.ring = str(self._path)
@@ -57,9 +64,23 @@ class MemoryPool(ReceivingCore):
     def close(self) -> None:
         self._closed = True
         with self._lock:
-            self.meter.drop("shutdown", self._exchange.clear())
+            self._close_ring()
+
+    def _open_ring(self) -> None:
+        with ExitStack() as stack:
+            scratch = stack.enter_context(closing(Scratch()))
+            create_ring(path := scratch.path / "ring", self.flow.ring_bytes)
+            self._exchange = Exchange(path, self.config.pool, self.flow, self.layout.row_bytes)
+            stack.callback(self._exchange.close)
+            self._path, self._resources, self._free_at = path, stack.pop_all(), time.monotonic()
+
+    def _close_ring(self) -> None:
+        with self._resources:
+            try:
+                self.meter.drop("shutdown", self._exchange.clear())
+            except RingBusyError:  # Its learner may yet wake and take them.
+                self.meter.add(steps_in_doubt=steps_held(self.meter.totals()))
             self._count_taken(still_here=0)
-            self._resources.close()
 
     def _count_taken(self, still_here: int) -> None:
         self.meter.add(steps_sent=steps_held(self.meter.totals()) - still_here)

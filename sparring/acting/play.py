@@ -26,6 +26,7 @@ class Endings:
     terms: Array  # [G, P, reward terms] summed over the episode.
     ranks: Array  # [G, P] as the env gave them.
     lengths: Array  # [G, P] decisions.
+    crashed: Array  # [G] bool. The terms of such an episode are NaN.
 
     @cached_property
     def returns(self) -> Array:
@@ -74,7 +75,13 @@ class Play:
             self._recorder.record_outcome(self._seats)
         if not len(over := env.over.nonzero()[0]):
             return None
-        endings = Endings(over, self.players[over], self._returns[over], env.ranks[over], self.lengths[over])
+        if (crashed := env.crashed[over]).any():
+            self._returns[over[crashed]] = np.nan
+            if self._recorder:
+                self._recorder.abandon(env.crashed.repeat(env.spec.seats).nonzero()[0])
+        endings = Endings(
+            over, self.players[over], self._returns[over], env.ranks[over], self.lengths[over], crashed
+        )
         self._returns[over], self.lengths[over] = 0, 0
         return endings
 

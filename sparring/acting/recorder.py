@@ -3,9 +3,11 @@
 import numpy as np
 
 from sparring.acting.seats import Seats
+from sparring.data.inspection import outside_space
 from sparring.data.layout import BOOTSTRAP, STATE, TERMINAL, Array, Layout, Rows, mask_column, used_column
 from sparring.data.spec import GameSpec
 from sparring.data.turn import Decision, Turn
+from sparring.errors import InputError
 
 
 class Recorder:
@@ -17,6 +19,10 @@ class Recorder:
         self._length = length
         self._roles = list(spec.by_role())
         self._actions = {role: part.actions for role, part in spec.by_role().items()}
+        self._discrete = {
+            role: [leaf for leaf in part.observations if leaf.discrete]
+            for role, part in spec.by_role().items()
+        }
         self._newest = self._layout.allocate(seats)
         self._newest_columns = self._layout.columns(self._newest)
         # Seat s has its steps from _first[s], after its state. _next[s] is its first free row, and _last[s]
@@ -31,7 +37,7 @@ class Recorder:
         self._staggered = self._first + length - np.arange(seats) * length // seats
         self._last = self._staggered.copy()
         self._complete: list[Rows] = []
-        self._steps = 0
+        self._steps = self._abandoned = 0
 
     def record_decision(self, turn: Turn, decision: Decision) -> None:
         assert decision.log_probs is not None
@@ -72,9 +78,32 @@ class Recorder:
             own = ended[seats.role_numbers[ended] == number]
             for name, values in seats.final_observations[role].items():
                 self._columns[name][self._next[own]] = values[own]
+            for leaf in self._discrete[role]:  # No policy has looked at these, as it has at all others.
+                seen = seats.final_observations[role][leaf.name][own[~seats.terminated[own]]]
+                if len(wrong := outside_space(leaf, seen)):
+                    raise InputError(f"{leaf.name} holds {wrong[0]}, which is outside its space")
         self._close(ended, np.where(seats.terminated[ended], TERMINAL, BOOTSTRAP))
         if 2 * len(ended) > seats.count:  # A shared time limit would put them all in phase again.
             self._last[ended] = self._staggered[ended]
+
+    def cut(self, seats: Array | None = None) -> int:
+        """Closes the seats' unrolls before their newest step, whose outcome will never be known.
+
+        Returns how many steps that leaves out.
+        """
+        seats = np.arange(len(self._first)) if seats is None else seats
+        seats = seats[self._next[seats] > self._first[seats]]
+        self._next[seats] -= 1
+        if len(longer := seats[self._next[seats] > self._first[seats]]):
+            self._close(longer, BOOTSTRAP)
+        return len(seats)
+
+    def abandon(self, seats: Array) -> None:
+        self._abandoned += self.cut(seats)
+
+    def take_abandoned_count(self) -> int:
+        steps, self._abandoned = self._abandoned, 0
+        return steps
 
     def take_complete(self) -> list[Rows]:
         complete, self._complete = self._complete, []

@@ -23,19 +23,19 @@ def play_episodes(lineup: Lineup, episodes: int) -> Endings:
     play = Play(env, {**lineup.actors, filler: RandomActor(env.spec, np.random.SeedSequence(0))})
     numbers = np.arange(episodes)
     totals = np.zeros((*shape, 1))  # As one term: ten million episodes of many would take gigabytes.
-    played = Endings(numbers, lineup.seating(numbers), totals, np.zeros(shape), np.zeros(shape))
+    crashed = np.zeros(episodes, bool)
+    played = Endings(numbers, lineup.seating(numbers), totals, np.zeros(shape), np.zeros(shape), crashed)
     playing = np.arange(started := env.games)  # The number of the episode in each game.
     play.players[:] = np.where(playing[:, None] < episodes, lineup.seating(playing), filler)
     while (counted := playing < episodes).any():
         check_length(play.lengths.max(where=counted[:, None], initial=0))
         if endings := play.step():
-            kept = counted[endings.games]
+            sound = ~endings.crashed  # The others play the same episode's seating again.
+            games, kept = endings.games[sound], counted[endings.games] & sound
             ended = playing[endings.games[kept]]
             totals[ended, :, 0], played.ranks[ended] = endings.returns[kept], endings.ranks[kept]
             played.lengths[ended] = endings.lengths[kept]
-            playing[endings.games] = following = started + np.arange(len(kept))
-            play.players[endings.games] = np.where(
-                following[:, None] < episodes, lineup.seating(following), filler
-            )
-            started += len(kept)
+            playing[games] = following = started + np.arange(len(games))
+            play.players[games] = np.where(following[:, None] < episodes, lineup.seating(following), filler)
+            started += len(games)
     return played

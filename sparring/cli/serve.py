@@ -41,15 +41,15 @@ def command(
     supervised: Annotated[bool, Option("--supervised", hidden=True)] = False,
     restarted: Annotated[bool, Option("--restarted", hidden=True)] = False,
 ) -> None:
-    """Run one service. All of a run's services need the same SPARRING_TOKEN."""
+    """Run one service. All of a run's services need the same SPARRING_TOKEN, and SPARRING_TLS if any."""
     # A game may fork, but its children never use gRPC, whose handlers would stall the fork.
     os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
+    from sparring.transport.credentials import environment_credentials
     from sparring.transport.process import ServeOptions
-    from sparring.transport.rpc import environment_token
 
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("sparring").setLevel(logging.INFO)
-    options = ServeOptions(listen, metrics_port, environment_token(), supervised, restarted)
+    options = ServeOptions(listen, metrics_port, environment_credentials(), supervised, restarted)
     if role == "coordinator":
         if game is None or run_dir is None or coordinator:
             raise InputError("usage: sparring serve coordinator GAME [KEY=VALUE]... --run-dir DIR")

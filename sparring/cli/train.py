@@ -21,7 +21,9 @@ def command(
         int | None, Option(metavar="N", help="AI servers.  [default: by cores and game]")
     ] = None,
     dispatchers: Annotated[int | None, Option(metavar="N", help="Dispatchers.  [default: 1]")] = None,
-    learners: Annotated[int | None, Option(metavar="N", help="Learners. Only 1 is supported.")] = None,
+    learners: Annotated[
+        int | None, Option(metavar="N", help="Learners, each with a memory pool.  [default: 1]")
+    ] = None,
     serial: Annotated[
         bool, Option("--serial", help="Run one of each service in this process, repeatably.")
     ] = False,

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from sparring.config.schema import FIELDS, FIXED_KEYS, GROUPS, Config
+from sparring.config.schema import FIELDS, FIXED_KEYS, GROUPS, ISOLATED_GAMES, Config
 from sparring.config.sources import to_arguments
 from sparring.errors import InputError
 
@@ -66,7 +66,9 @@ def resume(saved: Config, given: Mapping[str, Any]) -> Config:
     new_budget = (
         {"budget.steps": None, "budget.minutes": None} if any(k.startswith("budget.") for k in asked) else {}
     )
-    config = merge(before, new_budget, asked)
+    newly_isolated = (before["rollout.isolation"], asked.get("rollout.isolation")) == ("none", "process")
+    fewer_games = {"rollout.envs": min(saved.rollout.envs, ISOLATED_GAMES)} if newly_isolated else {}
+    config = merge(before, new_budget, fewer_games, asked)
     after = flatten(config.model_dump())
     for key in FIXED_KEYS:
         if before[key] != after[key] and not (key == "game" and _has_moved(before[key], after[key])):

@@ -19,6 +19,7 @@ def _as_list(value: Any) -> Any:
 
 
 MIN_TEMPERATURE, MAX_TEMPERATURE = 0.01, 100
+ISOLATED_GAMES, MAX_ISOLATED_GAMES = 8, 256
 Players = Annotated[list[str], BeforeValidator(_as_list), Field(max_length=64)]
 Int = Annotated[int, BeforeValidator(_refuse_bool)]
 Float = Annotated[float, BeforeValidator(_refuse_bool)]
@@ -42,7 +43,9 @@ class Launch(Group):
     dispatchers: Int = Field(
         1, ge=1, le=128, description="Dispatchers that `train` starts (`--dispatchers`)."
     )
-    learners: Int = Field(1, ge=1, le=1, description="Learners that `train` starts (`--learners`).")
+    learners: Int = Field(
+        1, ge=1, le=128, description="Learners that `train` starts, each with a pool (`--learners`)."
+    )
 
 
 class Reward(Group):
@@ -83,13 +86,24 @@ class Rollout(Group):
     native_vector: bool = Field(
         True, description="Use a Gymnasium id's own vector env, if it has one. Atari games always do."
     )
+    isolation: Literal["none", "process"] = Field(
+        "none",
+        description="`process` gives each game [a process of its own](games.md#native-games), which is "
+        "replaced if it crashes or hangs.",
+    )
     step_timeout_s: Float = Field(
         60,
         gt=0,
         le=86_400,
         description="An AI server whose games together take longer over one step logs its stack and exits. "
-        "Making the games may take ten times as long.",
+        "With isolation, one game's process does. Making the games may take ten times as long.",
     )
+
+    @model_validator(mode="after")
+    def _few_processes(self) -> Self:
+        if self.isolation == "process" and self.envs > MAX_ISOLATED_GAMES:
+            raise ValueError(f"with rollout.isolation=process, rollout.envs is at most {MAX_ISOLATED_GAMES}")
+        return self
 
 
 class Net(Group):
@@ -161,8 +175,8 @@ class Learner(Group):
         512,
         ge=1,
         le=1 << 24,
-        description="Steps in one version (one optimiser step). With a core, the whole unrolls "
-        "that fit in as many, and at least one.",
+        description="Steps in one version (one optimiser step), over all learners. With a core, the whole "
+        "unrolls that fit in as many, and at least one.",
     )
     gamma: Float = Field(0.99, ge=0, le=1, description="Discount per step.")
     gae_lambda: Float = Field(0.95, ge=0, le=1, description="GAE's λ: lower trusts the value head more.")
@@ -203,9 +217,17 @@ class Learner(Group):
     device: str = Field(
         "auto",
         pattern=r"^(auto|cpu|cuda(:\d+)?)$",
-        description="`cpu`, `cuda`, `cuda:N`, or `auto`: CUDA when present.",
+        description="`cpu`, `cuda`, `cuda:N`, or `auto`: CUDA when present. Without an N, the learners of "
+        "one host take its GPUs in turn.",
     )
-    threads: Int = Field(1, ge=1, le=1024, description="The learner's torch threads.")
+    threads: Int = Field(1, ge=1, le=1024, description="Each learner's torch threads.")
+    timeout_s: Float = Field(
+        20,
+        ge=1,
+        le=86_400,
+        description="How long learners wait for one of their group, before they take it for frozen. "
+        "It must outlast a version.",
+    )
 
 
 class Pool(Group):
@@ -259,7 +281,7 @@ class Eval(Group):
 
 
 class Checkpoint(Group):
-    every_s: Float = Field(15, gt=0, description="Seconds between checkpoints: the most that a crash loses.")
+    every_s: Float = Field(15, gt=0, description="The most seconds of training that a crash loses.")
     keep: Int = Field(3, ge=2, description="How many checkpoints stay on disk.")
 
 

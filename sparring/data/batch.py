@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sparring.data.layout import BOOTSTRAP, STATE, STEP, TERMINAL, Array, Layout, Rows
+from sparring.data.layout import BOOTSTRAP, STATE, STEP, TERMINAL, Array, Layout, Rows, mask_column
+from sparring.data.spec import GameSpec
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ def gather(layout: Layout, pieces: Sequence[tuple[Rows, Array]]) -> Batch:
     A run may stop in the middle of an unroll: the next step's row then serves to close it. With
     recurrent states it must start where an unroll does.
     """
+    if not pieces:
+        return _finished(layout, layout.columns(layout.allocate(0)))
     steps = layout.allocate(sum(len(indices) for _, indices in pieces))
     next_kinds, following, states, filled = [], [], [], 0
     for rows, indices in pieces:
@@ -54,3 +57,22 @@ def gather(layout: Layout, pieces: Sequence[tuple[Rows, Array]]) -> Batch:
         layout.columns(np.concatenate(following)),
         np.concatenate(states) if states else None,
     )
+
+
+def blank_batch(layout: Layout, role: GameSpec) -> Batch:
+    """One harmless step, for a learner that has none but must take part in its group's backward pass."""
+    steps = layout.columns(layout.allocate(1))
+    for leaf in role.observations:
+        if leaf.discrete:
+            steps[leaf.name] = np.reshape(leaf.starts, leaf.shape)
+    for leaf in role.actions:
+        if leaf.restricted:
+            steps[mask_column(leaf)] = True
+    return _finished(layout, steps)
+
+
+def _finished(layout: Layout, steps: Array) -> Batch:
+    """Of steps that each end an episode."""
+    ends = np.ones(len(steps), bool)
+    states = np.zeros((len(steps), layout.state_width), np.float32) if layout.state_width else None
+    return Batch(steps, ends, ends, steps[:0], states)

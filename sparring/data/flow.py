@@ -23,12 +23,18 @@ class Flow:
     unroll_rows: int  # The longest unroll.
     parcel_rows: int  # When to send, if there is one sender.
     max_parcel_rows: int
-    ring_steps: int  # The ring counts as full from here on.
+    ring_steps: int  # A ring counts as full from here on, if there are no more than planned.
     ring_bytes: int
+    planned_rings: int = 1
+    queued_rows: int = 0  # What the parcels of all senders on one hop may hold.
 
     def parcel_share(self, senders: int) -> int:
         """Senders share one allowance, so the queued steps do not grow with the fleet."""
-        return max(self.parcel_rows // max(senders, 1), self.unroll_rows)
+        return max(min(self.queued_rows // max(senders, 1), self.parcel_rows), self.unroll_rows)
+
+    def ring_share(self, rings: int) -> int:
+        """And so do the rings."""
+        return -(-self.ring_steps * self.planned_rings // max(rings, self.planned_rings))
 
 
 def plan_flow(config: Config, layout: Layout) -> Flow:
@@ -44,7 +50,11 @@ def plan_flow(config: Config, layout: Layout) -> Flow:
             f"an unroll of {config.rollout.length} steps takes {unroll_rows * layout.row_bytes:,} bytes, "
             f"and the limit is {MAX_PARCEL_BYTES // 2:,}; lower rollout.length"
         )
-    ring_steps = max(2 * config.learner.batch, min(window // 32, _AMPLE_RING_BYTES // layout.row_bytes))
+    rings = config.launch.learners
+    ring_steps = max(
+        -(-2 * config.learner.batch // rings),
+        min(window // 32 // rings, _AMPLE_RING_BYTES // layout.row_bytes),
+    )
     # Episodes of one step take two rows a step. Room for states is made as if unrolls were half full.
     ring_rows = 2 * (ring_steps + ring_steps * layout.state_rows // config.rollout.length)
     return Flow(
@@ -54,4 +64,6 @@ def plan_flow(config: Config, layout: Layout) -> Flow:
         max_parcel_rows=max_parcel_rows,
         ring_steps=ring_steps,
         ring_bytes=(ring_rows + max_parcel_rows) * layout.row_bytes,
+        planned_rings=rings,
+        queued_rows=window // 32,
     )

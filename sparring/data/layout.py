@@ -5,6 +5,7 @@ the episode terminated there. Unrolls lie end to end, so joining, cutting and st
 A recurrent policy's unroll starts with a few more rows, which hold its state in place of a step's columns.
 """
 
+import zlib
 from typing import Any
 
 import numpy as np
@@ -73,9 +74,11 @@ class Layout:
             }
         )
         self._opaque = np.dtype((np.void, self.row_bytes))
-        self._state_width = state_width
+        self.state_width = state_width
         self._state_offset = fields["role"][1] + fields["role"][0].itemsize
         self.state_rows = -(-4 * state_width // (self.row_bytes - self._state_offset))
+        places = [(name, field[0].base.str, field[0].shape, field[1]) for name, field in fields.items()]
+        self.fingerprint = zlib.crc32(repr((places, self.row_bytes, state_width)).encode())
         # By role number: what the env gives that can be NaN.
         self._float_columns = [
             (number, name)
@@ -101,12 +104,12 @@ class Layout:
         """Puts [U, state width] before the rows of the unrolls' first steps."""
         room = self._state_room(rows)
         packed = np.zeros((len(states), self.state_rows * room.shape[1]), np.uint8)
-        packed[:, : 4 * self._state_width] = states.view(np.uint8)
+        packed[:, : 4 * self.state_width] = states.view(np.uint8)
         room[self._rows_before(first_steps)] = packed.reshape(len(states), self.state_rows, room.shape[1])
 
     def read_states(self, rows: Rows, first_steps: Array) -> Array:
         packed = self._state_room(rows)[self._rows_before(first_steps)].reshape(len(first_steps), -1)
-        return packed[:, : 4 * self._state_width].copy().view(np.float32)
+        return packed[:, : 4 * self.state_width].copy().view(np.float32)
 
     def drop_non_finite(self, rows: Rows) -> tuple[Rows, str | None]:
         """Removes each unroll in which the env gave NaN or infinity, and names a column that held one."""

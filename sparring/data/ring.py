@@ -2,7 +2,7 @@
 
 Every access holds a file lock. The kernel frees it when its holder dies, and taking it orders memory on any
 CPU. A record appears by one last store to `head` and leaves by one store to `tail`, so a process killed at
-any point leaves whole records only.
+any point leaves whole records only. A frozen holder does not free it, so nobody waits long for it.
 """
 
 import fcntl
@@ -11,6 +11,7 @@ import os
 import shutil
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -31,9 +32,15 @@ _ENTRY = np.dtype(
         ("quota", "int64"),
     ]
 )
-_HEAD, _TAIL = range(2)
+_HEAD, _TAIL, _FULL_STEPS = range(3)
+_LOCK_PATIENCE_S = 0.1
+_MAX_QUOTA = 64  # As `pool.reuse`.
 _ENTRIES_AT = 64
 _DATA_AT = _ENTRIES_AT + SLOTS * _ENTRY.itemsize
+
+
+class RingBusyError(Exception):
+    pass
 
 
 def create_ring(path: Path, capacity: int) -> None:
@@ -57,7 +64,7 @@ class Ring:
     def __init__(self, path: Path) -> None:
         self._file = path.open("r+b")
         memory = mmap.mmap(self._file.fileno(), 0)
-        self._header = np.frombuffer(memory, np.int64, 2)
+        self._header = np.frombuffer(memory, np.int64, 3)
         self._entries = np.frombuffer(memory, _ENTRY, SLOTS, _ENTRIES_AT)
         self._data = np.frombuffer(memory, np.uint8, offset=_DATA_AT)
         self._threads = threading.Lock()  # Threads share the file lock, so it does not keep them apart.
@@ -65,7 +72,7 @@ class Ring:
     @contextmanager
     def locked(self) -> Iterator[None]:
         with self._threads:
-            fcntl.flock(self._file, fcntl.LOCK_EX)
+            self._lock_file()
             try:
                 yield
             finally:
@@ -78,6 +85,30 @@ class Ring:
     @property
     def tail(self) -> int:
         return int(self._header[_TAIL])
+
+    @property
+    def full_steps(self) -> int:
+        """Set by the pool, and kept here so that both sides agree on it."""
+        return int(self._header[_FULL_STEPS])
+
+    @full_steps.setter
+    def full_steps(self, steps: int) -> None:
+        self._header[_FULL_STEPS] = steps
+
+    def is_sound(self) -> bool:
+        """Whether the header and the entries are such as `append` writes. Only a stray write spoils them."""
+        if not (0 <= self.tail <= self.head <= self.tail + SLOTS and self.head < 1 << 62):
+            return False
+        end, capacity = None, len(self._data)
+        for start, size, steps, _, uses, quota in (entries := self.entries().tolist()):
+            counts_fit = size > 0 and 0 < steps < 1 << 32 and 0 <= uses <= quota <= _MAX_QUOTA
+            if end not in (None, start) or not counts_fit:
+                return False
+            end = start + size
+        return end is None or (0 <= entries[0][0] < 1 << 62 and end - entries[0][0] <= capacity)
+
+    def reset(self) -> None:
+        self._header[_HEAD] = self._header[_TAIL] = 0
 
     def entries(self) -> Array:
         """A copy of the entries of records `tail` to `head - 1`."""
@@ -121,7 +152,20 @@ class Ring:
     def close(self) -> None:
         self._file.close()
 
+    def _lock_file(self) -> None:
+        waited_s, pause_s = 0.0, 2e-5
+        while True:
+            try:
+                return fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                if waited_s > _LOCK_PATIENCE_S:
+                    raise RingBusyError from None
+            time.sleep(pause_s)
+            waited_s, pause_s = waited_s + pause_s, 1.5 * pause_s
+
     def _end(self) -> int:
+        if self.head == self.tail:
+            return 0
         last = self._entries[(self.head - 1) % SLOTS]
         return int(last["start"] + last["size"])
 

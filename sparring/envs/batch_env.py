@@ -12,7 +12,7 @@ from sparring.data.structure import check_structure
 
 
 class BatchEnv(ABC):
-    """N games of P seats. `reset` and `step` fill these arrays in place; all but `over` start with [N, P].
+    """N games of P seats. `reset` and `step` fill these arrays in place; they start with [N, P] or [N].
 
     A game that is over starts again by itself, in the same step or in a later one. A leaf of one role means
     nothing at the seats of another.
@@ -27,6 +27,7 @@ class BatchEnv(ABC):
         terminated, truncated: whether the seat's part ended in the last step.
         final_observations: what a truncated seat saw last. Meaningless for the other seats.
         over: [N] whether the game's episode ended in the last step. All its seats have ended by then.
+        crashed: [N] of a game that is over: it broke off, with no ending for any seat and no result.
         ranks: of a game that is over: lower is better, and equal is a draw. NaN lets the returns decide.
         restarts: set to False, it leaves a game as it ended, so that a replay can show that.
     """
@@ -48,6 +49,7 @@ class BatchEnv(ABC):
         self.terminated = np.zeros(seats, bool)
         self.truncated = np.zeros(seats, bool)
         self.over = np.zeros(games, bool)
+        self.crashed = np.zeros(games, bool)
         self.ranks = np.full(seats, np.nan)
         self.restarts = True
 

@@ -15,6 +15,7 @@ from sparring.envs.factories import call, game_of, make_to_watch
 from sparring.envs.game import Game
 from sparring.envs.gymnasium_vector import GymnasiumVector
 from sparring.envs.importing import import_file, import_module
+from sparring.envs.isolation.env import IsolatedEnv
 from sparring.envs.registries import GymnasiumId, look_up, registered
 from sparring.envs.reward_terms import listed_terms
 from sparring.errors import InputError
@@ -53,8 +54,18 @@ def _import(game: str) -> Any:
     raise InputError(f"{place} has no function or Game {name}, and registers no such id")
 
 
+def without_isolation(config: Config) -> Config:
+    """For making one game as its process would."""
+    if config.rollout.isolation == "none":
+        return config
+    rollout = config.rollout.model_copy(update={"isolation": "none", "native_vector": False})
+    return config.model_copy(update={"rollout": rollout})
+
+
 def make_env(config: Config, games: int, watching: bool = False) -> BatchEnv:
     """With `watching`, `scene` shows the games as well as the env can, and they stay as they ended."""
+    if config.rollout.isolation == "process" and not watching:
+        return IsolatedEnv(without_isolation(config), games)
     game = find_game(config)
     env = _make_natively(game, config, games, watching)
     if env is not None:

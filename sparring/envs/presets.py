@@ -6,13 +6,13 @@ from contextlib import closing
 from typing import Any
 
 from sparring.config.layers import flatten, merge
-from sparring.config.schema import Config
+from sparring.config.schema import ISOLATED_GAMES, Config
 from sparring.data.spec import GameSpec
 from sparring.data.structure import check_structure
 from sparring.envs.adapt import refuse_seat_settings
 from sparring.envs.atari import is_atari
 from sparring.envs.factories import call
-from sparring.envs.find import find_game, make_env
+from sparring.envs.find import find_game, make_env, without_isolation
 from sparring.envs.gymnasium_vector import GymnasiumVector
 from sparring.envs.pettingzoo_list import PettingZooList
 from sparring.envs.random_play import play_randomly
@@ -65,10 +65,14 @@ def probe(config: Config) -> tuple[GameSpec, dict[str, Any]]:
         spec = call(config.game, game.describe, arguments=config.game_args)
         check_structure(spec)
     else:
-        with closing(make_env(config, 1)) as env:
+        with closing(make_env(without_isolation(config), 1)) as env:
             spec, native = env.spec, isinstance(env, GymnasiumVector)
             zoo = isinstance(env, PettingZooList) and spec.seats > 1
-            if zoo and config.seats.teams is None:
+            infers = zoo and config.seats.teams is None
+            if infers and config.rollout.isolation == "none":
+                played = play_randomly(env)
+        if infers and not played:
+            with closing(make_env(config, 1)) as env:
                 played = play_randomly(env)
     if played:
         spec = spec.model_copy(update={"teams": infer_teams(spec, played)})
@@ -91,22 +95,27 @@ def probe(config: Config) -> tuple[GameSpec, dict[str, Any]]:
         "images": spec.has_images,
         "Atari": isinstance(game.make, GymnasiumId) and is_atari(game.make.spec),
     }
-    preset = _share_cores(light_game=native and not spec.has_images, heavy_network=spec.has_images)
+    preset = _share_cores(
+        config.launch.learners, light_game=native and not spec.has_images, heavy_network=spec.has_images
+    )
     for name, settings in PRESETS.items():
         if applies[name]:
             preset |= settings
-    return spec, preset | inferred | flatten(game.preset)
+    preset |= inferred | (own := flatten(game.preset))
+    if config.rollout.isolation == "process" and not {"rollout.isolation", "rollout.envs"} <= own.keys():
+        preset["rollout.envs"] = ISOLATED_GAMES
+    return spec, preset
 
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def _share_cores(light_game: bool, heavy_network: bool) -> dict[str, Any]:
+def _share_cores(learners: int, light_game: bool, heavy_network: bool) -> dict[str, Any]:
     cores = usable_cores()
     # One server of a light game outruns the learner. Otherwise, on two cores, a second uses what it leaves.
     servers = 1 if light_game else min(max(cores * 2 // 3, min(cores, 2)), 16)
     return {
         "launch.servers": servers,
-        "learner.threads": min(max(cores - servers, 1), 8) if heavy_network else 1,
+        "learner.threads": min(max((cores - servers) // learners, 1), 8) if heavy_network else 1,
     }

@@ -52,9 +52,11 @@ def play_randomly(env: BatchEnv) -> Stretches:
             returns += (rewards := env.rewards[0].sum(axis=1))
             np.copyto(last_rewards, rewards, where=env.terminated[0] | env.truncated[0])
             time_limited &= not env.terminated.any()
-            if env.over[0]:
+            if env.crashed[0]:
+                returns.fill(np.nan)
+            elif env.over[0]:
                 lengths.append(total.max())
-                total.fill(0)
+            total *= not env.over[0]
             if env.over[0] or decisions.max() >= STRETCH:
                 ranks[:] = env.ranks[0] if env.over[0] else np.nan
                 if np.isfinite(returns).all():

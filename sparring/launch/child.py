@@ -13,12 +13,24 @@ from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
-from sparring.errors import MESSAGE_PREFIX
+import psutil
 
+from sparring.errors import MESSAGE_PREFIX, ending_of
+
+FROZEN_S = 5.0
 _KEPT_LINES = 200
 _MAX_LINE_BYTES = 1 << 14
 _MAX_LOG_BYTES = 16 << 20
 _TRACEBACK_STARTS = ("Traceback (most recent call last)", "Timeout (", "Fatal Python error")
+
+
+class _LogFile(RotatingFileHandler):
+    def handleError(self, record: logging.LogRecord) -> None:
+        """The coordinator reports a full disk once. This would print a traceback for every line."""
+
+    def close(self) -> None:
+        with suppress(OSError):
+            super().close()
 
 
 class Output:
@@ -32,9 +44,7 @@ class Output:
     def save_to(self, path: Path) -> None:
         with self._lock:
             if self._file is None:
-                self._file = RotatingFileHandler(
-                    path, maxBytes=_MAX_LOG_BYTES, backupCount=1, encoding="utf-8"
-                )
+                self._file = _LogFile(path, maxBytes=_MAX_LOG_BYTES, backupCount=1, encoding="utf-8")
                 for line in self.lines:
                     self._file.emit(logging.makeLogRecord({"msg": line}))
 
@@ -72,12 +82,17 @@ class Child:
         )
         self._reader = threading.Thread(target=self._read, args=(self._process,), daemon=True)
         self._reader.start()
-        self._reaped = False
+        self._reaped = self._froze = False
+        self._running_at = self.started_at
 
     def exit_code(self) -> int | None:
-        if (code := self._process.poll()) is not None:
+        """One that has been stopped for too long is killed."""
+        if self._process.poll() is None and not self._is_stopped():
+            self._running_at = time.monotonic()
+        elif self._process.returncode is not None or time.monotonic() - self._running_at > FROZEN_S:
+            self._froze = self._froze or self._process.returncode is None
             self.kill()
-        return code
+        return self._process.returncode
 
     def terminate(self) -> None:
         self._process.terminate()
@@ -105,20 +120,24 @@ class Child:
 
     def cause_of_death(self) -> str:
         code = self._process.returncode
+        if self._froze:
+            return f"was frozen for {FROZEN_S:.0f} s"
         if any(line.startswith("Timeout (") for line in self.output.lines):
             return (
                 "hung for longer than rollout.step_timeout_s (if the game is only slow, lower rollout.envs)"
             )
-        return (
-            f"was killed by signal {-code} ({signal.strsignal(-code)})"
-            if code < 0
-            else f"exited with status {code}"
-        )
+        return ending_of(code)
 
     def last_words(self) -> str:
         lines = list(self.output.lines)
         starts = [number for number, line in enumerate(lines) if line.startswith(_TRACEBACK_STARTS)]
         return "\n".join(lines[starts[0] :] if starts else lines[-30:])
+
+    def _is_stopped(self) -> bool:
+        """By a signal. Being slow, or held by a debugger, is no reason to be killed."""
+        with suppress(psutil.Error):
+            return psutil.Process(self._process.pid).status() == psutil.STATUS_STOPPED
+        return False
 
     def _read(self, process: subprocess.Popen[bytes]) -> None:
         assert process.stdout

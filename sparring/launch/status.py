@@ -9,7 +9,8 @@ from typing import Any
 import grpc
 
 from sparring.errors import InputError
-from sparring.transport.rpc import Client, environment_token, host_of
+from sparring.transport.credentials import Credentials, environment_credentials
+from sparring.transport.rpc import Client, host_of
 from sparring.transport.wire.coordinator_pb2 import StatusRequest, StopRequest
 from sparring.transport.wire.coordinator_pb2_grpc import CoordinatorStub
 
@@ -18,8 +19,8 @@ _TIMEOUT_S = 5.0
 
 
 class CoordinatorClient(Client):
-    def __init__(self, address: str, token: str) -> None:
-        super().__init__(address, token)
+    def __init__(self, address: str, credentials: Credentials) -> None:
+        super().__init__(address, credentials)
         self._stub = CoordinatorStub(self.channel)
 
     def status(self) -> Status:
@@ -38,7 +39,7 @@ def status(run: str | os.PathLike[str]) -> Status:
     if path.exists() or ":" not in str(run):
         return _of_folder(path)
     host_of(str(run))  # Refuses what is no address.
-    return _ask(str(run), environment_token())
+    return _ask(str(run), environment_credentials())
 
 
 def _of_folder(path: Path) -> Status:
@@ -52,18 +53,18 @@ def _of_folder(path: Path) -> Status:
         raise InputError(f"{path} is not a run folder")
     if live := folder.live_address():
         with suppress(InputError):  # The coordinator may be just going, or frozen.
-            return _ask(*live)
+            return _ask(live[0], Credentials(*live[1:]))
     progress = folder.read_progress()
     summary = describe_run(folder.read_config(), progress, last_line(folder.metrics_file))
     summary["state"] = folder.state_of(progress)
     return summary | {"notices": ["the coordinator does not answer"] if live else [], "members": []}
 
 
-def _ask(address: str, token: str) -> Status:
-    with closing(CoordinatorClient(address, token)) as client:
+def _ask(address: str, credentials: Credentials) -> Status:
+    with closing(CoordinatorClient(address, credentials)) as client:
         try:
             return client.status()
         except grpc.RpcError as error:
             if error.code() is grpc.StatusCode.UNAUTHENTICATED:
                 raise InputError(f"the coordinator at {address} refused SPARRING_TOKEN") from None
-            raise InputError(f"no coordinator answers at {address}") from None
+            raise InputError(f"no coordinator answers at {address} ({credentials.describe()})") from None

@@ -1,11 +1,10 @@
-"""Runs the five services as local processes, restarts those that crash, and leaves nothing behind."""
+"""Runs the five services as local processes, restarts those that crash or freeze, and leaves no litter."""
 
 import os
 import secrets
 import signal
-import sys
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -16,6 +15,8 @@ from sparring.data.scratch import Scratch, sweep
 from sparring.errors import InputError, RunError
 from sparring.launch.child import Child
 from sparring.launch.status import CoordinatorClient, Status
+from sparring.search_path import inherited_search_path
+from sparring.transport.credentials import Credentials, environment_tls
 from sparring.transport.process import StopFlag
 
 MAX_FAILURES = 5
@@ -32,7 +33,7 @@ class Supervisor:
         self._run_dir = run_dir
         self._address = f"unix:{scratch / 'coordinator'}"
         token = secrets.token_urlsafe(32)
-        self._client = CoordinatorClient(self._address, token)
+        self._client = CoordinatorClient(self._address, Credentials(token, environment_tls()))
         self._environment = {
             "OMP_NUM_THREADS": "1",
             "OPENBLAS_NUM_THREADS": "1",
@@ -40,8 +41,7 @@ class Supervisor:
             **os.environ,
             "PYTHONFAULTHANDLER": "1",
             "PYTHONUNBUFFERED": "1",
-            # The services must find every module that the caller can.
-            "PYTHONPATH": os.pathsep.join(path for path in sys.path if path),
+            **inherited_search_path(),
             "SPARRING_TOKEN": token,
         }
         own = ["coordinator", f"--run-dir={run_dir}", f"--listen={self._address}", "--", *arguments]
@@ -51,7 +51,7 @@ class Supervisor:
         self._failures: Counter[str] = Counter()
         self._trained_at = 0.0
         self._said_slow_start = False
-        self._restarts: list[str] = []
+        self._restarts: deque[str] = deque(maxlen=3)
         self._error: InputError | RunError | None = None
 
     def run(self, stop: StopFlag, show: Callable[[Status], None]) -> Status:
@@ -62,7 +62,7 @@ class Supervisor:
             if status := self._ask(stopping):
                 if self._status and status["steps_trained"] > self._status["steps_trained"]:
                     self._trained_at = time.monotonic()
-                self._status = status | {"notices": status["notices"] + self._restarts[-3:]}
+                self._status = status | {"notices": [*status["notices"], *self._restarts]}
                 show(self._status)
                 if status["state"] in _ENDED:
                     break

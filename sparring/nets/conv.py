@@ -10,6 +10,7 @@ from sparring.data.fit import convolved_shape
 from sparring.data.spec import Leaf
 from sparring.nets.encoders import CLIP, Encoder, exact_type, thinned
 from sparring.nets.normalizer import Normalizer
+from sparring.rl.part import Part
 
 
 class ConvEncoder(Encoder):
@@ -31,5 +32,5 @@ class ConvEncoder(Encoder):
         maps: Tensor = self.convolutions(standard.to(dtype).permute(0, 3, 1, 2))
         return maps.permute(0, 2, 3, 1).flatten(1)
 
-    def observe(self, values: Tensor) -> None:
-        self.normalizer.update(thinned(values).flatten(0, 2))
+    def observe(self, values: Tensor, part: Part) -> None:
+        self.normalizer.update(thinned(values, part).flatten(0, 2), part)

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from sparring.data.spec import Leaf
 from sparring.errors import InputError
 from sparring.nets.normalizer import Normalizer
+from sparring.rl.part import Part
 
 # In deviations. It bounds what a value far from anything seen so far can do.
 CLIP = 10.0
@@ -21,7 +22,7 @@ _OBSERVED_VALUES = 1 << 17
 class Encoder(nn.Module):
     width: int
 
-    def observe(self, values: Tensor) -> None:
+    def observe(self, values: Tensor, part: Part) -> None:
         """Updates whatever statistics the encoder keeps."""
 
 
@@ -30,9 +31,12 @@ def exact_type(leaf: Leaf) -> torch.dtype:
     return torch.float64 if np.result_type(leaf.dtype, np.float32) == np.float64 else torch.float32
 
 
-def thinned(values: Tensor) -> Tensor:
+def thinned(values: Tensor, part: Part) -> Tensor:
     """Enough of a batch for the statistics."""
-    return values[:: max(1, min(values.numel() // _OBSERVED_VALUES, len(values) // _OBSERVED_FRAMES))]
+    steps = part.total(values)
+    return part.own(
+        values, max(1, min(steps * values[0].numel() // _OBSERVED_VALUES, steps // _OBSERVED_FRAMES))
+    )
 
 
 class VectorEncoder(Encoder):
@@ -46,8 +50,8 @@ class VectorEncoder(Encoder):
         exact = values.reshape(-1, self.width).to(self.exact, copy=True)
         return self.normalizer.standardize_(exact).clamp_(-CLIP, CLIP).to(dtype)
 
-    def observe(self, values: Tensor) -> None:
-        self.normalizer.update(thinned(values).reshape(-1, self.width))
+    def observe(self, values: Tensor, part: Part) -> None:
+        self.normalizer.update(thinned(values, part).reshape(-1, self.width), part)
 
 
 class OneHotEncoder(Encoder):
@@ -104,8 +108,11 @@ class ImageEncoder(Encoder):
         maps: Tensor = self.convolutions(standard.permute(0, 3, 1, 2))
         return maps.permute(0, 2, 3, 1).flatten(1)
 
-    def observe(self, values: Tensor) -> None:
-        self.normalizer.update(self._tiles(values[:: max(1, len(values) // _OBSERVED_FRAMES)]))
+    def observe(self, values: Tensor, part: Part) -> None:
+        frames = part.own(values, max(1, part.total(values) // _OBSERVED_FRAMES))
+        self.normalizer.update(
+            self._tiles(frames) if len(frames) else frames.new_empty(0, *self._tiled), part
+        )
 
     def _tiles(self, values: Tensor) -> Tensor:
         """A new [B, down, across, values of a tile] tensor. Pixels past the last whole tile go unused."""

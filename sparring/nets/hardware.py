@@ -10,9 +10,11 @@ CPU = torch.device("cpu")
 _BF16_MIN_PARAMETERS = 50_000
 
 
-def choose_device(setting: str) -> torch.device:
+def choose_device(setting: str, local_rank: int = 0) -> torch.device:
+    if setting in ("auto", "cuda") and (count := torch.cuda.device_count()) and torch.cuda.is_available():
+        return torch.device("cuda", local_rank % count)
     if setting == "auto":
-        return torch.device("cuda") if torch.cuda.is_available() else CPU
+        return CPU
     device = torch.device(setting)
     if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
         raise InputError(

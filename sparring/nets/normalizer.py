@@ -1,7 +1,11 @@
 """Running statistics, kept as buffers so that they travel with every copy of the weights."""
 
+import math
+
 import torch
 from torch import Tensor, nn
+
+from sparring.rl.part import WHOLE, Part
 
 # A quantity that has never varied has no scale; these keep the division finite.
 _MIN_DEVIATION = 1e-15
@@ -40,14 +44,19 @@ class Normalizer(nn.Module):
         rows.sub_(self.mean.to(values.dtype).repeat(repeats)).div_(self.deviation.repeat(repeats))
         return values
 
-    def update(self, values: Tensor) -> None:
-        """Merges [B, *shape] more values in (Chan et al. 1979), each batch counting alike."""
-        values = values.double()
-        mean = values.mean(0)
+    def update(self, values: Tensor, part: Part = WHOLE) -> bool:
+        """Merges [B, *shape] more values in (Chan et al. 1979), each batch counting alike.
+
+        Says whether it did: an empty batch has no statistics, and one that is not finite must not live on.
+        """
+        mean, variance = part.moments(values.double())
+        if not math.isfinite(variance.sum()):
+            return False
         share = self.count.add_(1).reciprocal()
-        added = (values - mean).square_().mean(0) + (mean - self.mean).square_() * (1 - share)
+        added = variance + (mean - self.mean).square_() * (1 - share)
         self.variance.lerp_(added.mean() if self._pooled else added, share)
         self.mean.lerp_(mean, share)
         size = self.mean.abs().max() if self._pooled else self.mean.abs()
         floor = size.mul_(_MIN_RELATIVE_DEVIATION).add_(_MIN_DEVIATION)
         self.deviation.copy_(torch.maximum(self.variance.sqrt(), floor))
+        return True

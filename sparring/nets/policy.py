@@ -20,6 +20,7 @@ from sparring.nets.tanh import Tanh
 from sparring.nets.torus import TorusEncoder
 from sparring.nets.units import UnitEncoder
 from sparring.nets.value import ValueHead
+from sparring.rl.part import WHOLE, Part
 
 RMS_EPSILON = 1e-6
 _NARROW = 16
@@ -110,9 +111,9 @@ class Policy(nn.Module):
                 after = torch.cat([after, recalled[places_after]], 1)
         return _features(shared, keys, count), after.detach().float()
 
-    def observe(self, observations: Tensors) -> None:
+    def observe(self, observations: Tensors, part: Part = WHOLE) -> None:
         for name, encoder in self._encoders.items():
-            encoder.observe(observations[name])
+            encoder.observe(observations[name], part)
 
     def arrays(self) -> dict[str, Array]:
         """Weights and statistics. On the CPU they may share the policy's memory: serialise them at once."""

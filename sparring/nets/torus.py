@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from sparring.data.spec import Leaf
 from sparring.nets.encoders import CLIP, Encoder, exact_type
 from sparring.nets.normalizer import Normalizer
+from sparring.rl.part import Part
 
 _SKETCH_CHANNELS = 2
 
@@ -73,5 +74,5 @@ class TorusEncoder(Encoder):
         centre = maps[:, maps.shape[1] // 2, maps.shape[2] // 2]
         return torch.cat([centre, maps.mean((1, 2)), self.sketch(maps).flatten(1)], 1)
 
-    def observe(self, values: Tensor) -> None:
-        self.normalizer.update(values.flatten(0, 2))
+    def observe(self, values: Tensor, part: Part) -> None:
+        self.normalizer.update(part.own(values).flatten(0, 2), part)

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from sparring.data.spec import Leaf
 from sparring.nets.encoders import CLIP, Encoder, exact_type, thinned
 from sparring.nets.normalizer import Normalizer
+from sparring.rl.part import Part
 
 _EMPTY = -1e30
 
@@ -58,7 +59,6 @@ class UnitEncoder(Encoder):
         )
         return pooled, keys.view(slots, count, -1)
 
-    def observe(self, values: Tensor) -> None:
-        sample = thinned(values)
-        if len(filled := sample[sample[:, :, 0] != 0]):
-            self.normalizer.update(filled)
+    def observe(self, values: Tensor, part: Part) -> None:
+        sample = thinned(values, part)
+        self.normalizer.update(sample[sample[:, :, 0] != 0], part)

@@ -1,11 +1,10 @@
 """The value head."""
 
-import math
-
 import torch
 from torch import Tensor, nn
 
 from sparring.nets.normalizer import Normalizer
+from sparring.rl.part import WHOLE, Part
 
 _SURPRISE = 4.0  # A batch's root mean square, in deviations.
 
@@ -31,7 +30,7 @@ class ValueHead(nn.Module):
         """[B] expected returns, in the env's reward units."""
         return self._standard(features).mul_(self.normalizer.deviation).add_(self.normalizer.mean)
 
-    def loss(self, features: Tensor, targets: Tensor, observe: bool) -> Tensor:
+    def loss(self, features: Tensor, targets: Tensor, observe: bool, part: Part = WHOLE) -> Tensor:
         """Mean squared error against [B] returns, in deviations.
 
         Args:
@@ -39,19 +38,16 @@ class ValueHead(nn.Module):
                 of a sparse reward, are always added.
         """
         standard = self.normalizer.standardize_(targets.clone())
-        if observe or torch.dot(standard, standard).item() > _SURPRISE**2 * len(standard):
-            self._observe(targets)
+        if observe or part.mean(torch.dot(standard, standard) / len(standard)).item() > _SURPRISE**2:
+            self._observe(targets, part)
             standard = self.normalizer.standardize_(targets.clone())
         return nn.functional.mse_loss(self._standard(features), standard)
 
     @torch.no_grad()
-    def _observe(self, targets: Tensor) -> None:
-        if not math.isfinite(targets.sum()):
-            return  # The optimiser skips such a batch; it must not live on in the statistics.
+    def _observe(self, targets: Tensor, part: Part) -> None:
         statistics = self.normalizer
         mean, deviation = statistics.mean.clone(), statistics.deviation.clone()
-        first = not statistics.count
-        statistics.update(targets)
-        if not first:  # Before that it predicted nothing worth keeping.
+        first = not statistics.count  # Before that it predicted nothing worth keeping.
+        if statistics.update(part.own(targets), part) and not first:
             self.weight.mul_(deviation / statistics.deviation)
             self.bias.copy_((self.bias * deviation + mean - statistics.mean) / statistics.deviation)

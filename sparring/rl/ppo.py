@@ -5,6 +5,8 @@ import math
 import torch
 from torch import Tensor
 
+from sparring.rl.part import WHOLE, Part
+
 # Far beyond either clip, and far from overflow.
 _MAX_LOG_RATIO = 20.0
 
@@ -47,7 +49,7 @@ def label_log_ratios(
     return log_ratio.clamp(max=_MAX_LOG_RATIO), used
 
 
-def standardize(advantage: Tensor, resolution: Tensor) -> Tensor:
+def standardize(advantage: Tensor, resolution: Tensor, part: Part = WHOLE) -> Tensor:
     """Gives [B] advantages mean 0 and deviation 1. Differences below `resolution`, mere noise, stay small."""
-    centred = advantage - advantage.mean()
-    return centred / (centred.square().mean().sqrt() + resolution)
+    mean, variance = part.moments(part.own(advantage))
+    return (advantage - mean) / (variance.sqrt() + resolution)

@@ -121,9 +121,10 @@ class RunFolder:
     def write_progress(self, progress: Progress) -> None:
         write_atomically(self._progress_file, progress.model_dump_json().encode())
 
-    def announce(self, address: str, token: str) -> None:
+    def announce(self, address: str, token: str, tls: Path | None) -> None:
         """Lets the folder's owner, and nobody else, reach the live run."""
-        write_atomically(self._live_file, json.dumps({"address": address, "token": token}).encode(), 0o600)
+        live = {"address": address, "token": token, "tls": tls and str(tls)}
+        write_atomically(self._live_file, json.dumps(live).encode(), 0o600)
 
     def is_locked(self) -> bool:
         with suppress(FileNotFoundError), self._lock_file.open("rb") as lock:
@@ -137,12 +138,12 @@ class RunFolder:
         """As users see it: a coordinator that was killed could not record that."""
         return progress.state.value if progress.state.ended or self.is_locked() else "interrupted"
 
-    def live_address(self) -> tuple[str, str] | None:
-        """The coordinator's address and token. A killed one leaves the file behind, but not the lock."""
+    def live_address(self) -> tuple[str, str, Path | None] | None:
+        """What the coordinator announced. A killed one leaves the file behind, but not the lock."""
         if not (self.is_locked() and self._live_file.exists()):
             return None
         live = json.loads(read_bytes(self._live_file))
-        return live["address"], live["token"]
+        return live["address"], live["token"], Path(live["tls"]) if live.get("tls") else None
 
     def _unwritable(self, reason: str | None) -> InputError:
         return InputError(f"cannot write the run folder {self.path}: {reason}")

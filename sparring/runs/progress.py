@@ -54,8 +54,10 @@ class Progress(BaseModel):
     version: int = 0
     steps_trained: int = 0
     has_checkpoint: bool = False
-    last_serial: int = 0
-    learner_id: str = ""
+    last_serial: int = 0  # No job has a higher one.
+    # The latest group of learners: its serial, and its members by rank.
+    incarnation: int = 0
+    learners: list[str] = []
 
     # The ledger: counters summed by role, and what it takes to go on summing.
     totals: dict[str, dict[str, float]] = {}

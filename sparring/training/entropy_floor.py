@@ -8,12 +8,14 @@ import math
 from collections.abc import Mapping
 
 import numpy as np
+import torch
 
 from sparring.config.schedule import value_at
 from sparring.config.schema import Learner
 from sparring.data.layout import Array, mask_column, used_column
 from sparring.data.model_file import OPTIMIZER_PREFIX
 from sparring.data.spec import GameSpec
+from sparring.rl.part import Part
 
 MAX_EXTRA = 0.25
 # For each measured batch, times the shortfall as a share of uniform play's entropy.
@@ -29,8 +31,16 @@ class EntropyFloor:
     def weight(self, steps_trained: int) -> float:
         return value_at(self._settings.entropy, steps_trained) + self._extra
 
-    def adapt(self, entropy: float, steps: Array) -> None:
-        if self._settings.entropy_floor and (uniform := self._uniform_entropy(steps)) > 0:
+    def uniform_entropy(self, steps: Array, part: Part) -> float:
+        """Of uniform legal play over the whole batch, or 0 if there is no floor."""
+        return (
+            part.mean(torch.tensor(self._uniform_entropy(steps))).item()
+            if self._settings.entropy_floor
+            else 0
+        )
+
+    def adapt(self, entropy: float, uniform: float) -> None:
+        if uniform > 0:
             shortfall = self._settings.entropy_floor - entropy / uniform
             self._extra = min(MAX_EXTRA, max(0.0, self._extra + _GAIN * shortfall))
 

@@ -9,6 +9,7 @@ from torch import Tensor
 from sparring.config.schema import Config
 from sparring.nets.action_heads import Tensors
 from sparring.nets.policy import Policy
+from sparring.rl.part import Part
 from sparring.rl.ppo import dual_clip_objective, label_log_ratios, standardize
 from sparring.rl.returns import gae, next_values
 
@@ -30,13 +31,15 @@ class Steps:
     terminated: Tensor  # [B]
     following: Tensors  # [U, ...] the observation after each end that is no termination; empty if U is 0.
     states: Tensor | None  # [unrolls, state width]
+    part: Part  # Of the version's whole batch.
 
 
 def ppo_loss(
     policy: Policy, steps: Steps, config: Config, entropy_weight: float, measure: bool
 ) -> tuple[Tensor, dict[str, float]]:
-    """The loss. With `measure` it also updates the return's statistics, and gives figures to report."""
-    settings = config.learner
+    """The mean loss of these steps. With `measure` it also updates the return's statistics, and gives
+    figures of the whole batch."""
+    settings, part = config.learner, steps.part
     features, after = policy.unroll(
         steps.observations, steps.following, steps.ends, steps.terminated, steps.states
     )
@@ -49,9 +52,9 @@ def ppo_loss(
             rewards, values, following, steps.ends, settings.gamma, settings.gae_lambda, config.rollout.length
         )
         targets = advantage + values
-    value_loss = policy.value.loss(features.shared, targets, observe=measure)
+    value_loss = policy.value.loss(features.shared, targets, observe=measure, part=part)
 
-    standard = standardize(advantage, policy.value.normalizer.deviation * _ADVANTAGE_RESOLUTION)
+    standard = standardize(advantage, policy.value.normalizer.deviation * _ADVANTAGE_RESOLUTION, part)
     odds = policy.heads(features, config.rollout.temperature)
     log_probs, entropy = policy.heads.judge(odds, steps.masks, steps.actions, steps.used)
     log_ratio, used = label_log_ratios(
@@ -65,21 +68,21 @@ def ppo_loss(
         return loss, {}
 
     with torch.no_grad():
-        spread = targets.double().var(correction=0)
-        ratios = ratio.numel() if used is None else used.sum()
-        figures = {
-            "policy_loss": policy_loss,
-            "value_loss": value_loss,
-            "entropy": entropy,
-            "kl": (ratio - 1 - log_ratio).sum() / ratios,
-            "clip_fraction": ((ratio - 1).abs() > settings.clip).sum() / ratios,
-            "dual_clip_fraction": ((ratio > (settings.dual_clip or math.inf)) & (standard < 0)).sum()
-            / ratios,
-            "explained_variance": torch.where(
-                spread > 0, 1 - advantage.double().var(correction=0) / spread, 0
-            ),
+        means = {"policy_loss": policy_loss, "value_loss": value_loss, "entropy": entropy}
+        over_ratios = {
+            "kl": ratio - 1 - log_ratio,
+            "clip_fraction": (ratio - 1).abs() > settings.clip,
+            "dual_clip_fraction": (ratio > (settings.dual_clip or math.inf)) & (standard < 0),
+            "ratios": torch.ones_like(ratio) if used is None else used,
         }
-    return loss, {name: figure.item() for name, figure in figures.items()}
+        means |= {name: each.sum() / len(rewards) for name, each in over_ratios.items()}
+        figures = dict(zip(means, part.mean(torch.stack(list(means.values()))).tolist(), strict=True))
+        unexplained, spread = part.moments(part.own(torch.stack([advantage, targets], 1).double()))[
+            1
+        ].tolist()
+    figures |= {name: figures[name] / figures["ratios"] for name in over_ratios}
+    del figures["ratios"]
+    return loss, figures | {"explained_variance": 1 - unexplained / spread if spread > 0 else 0.0}
 
 
 def _used_heads(policy: Policy, steps: Steps) -> Tensor | None:

@@ -1,6 +1,7 @@
 """What trains one role: its network, its optimiser and its learning rate."""
 
 from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 import torch
@@ -11,20 +12,21 @@ from sparring.config.schema import Config
 from sparring.data.batch import Batch
 from sparring.data.layout import Array, mask_column, used_column
 from sparring.data.spec import GameSpec
-from sparring.nets.hardware import choose_device, choose_dtype
+from sparring.nets.hardware import choose_dtype
 from sparring.nets.policy import Policy
+from sparring.rl.part import WHOLE, Part
 from sparring.training.adam import Adam
 from sparring.training.average import Average
 from sparring.training.entropy_floor import EntropyFloor
+from sparring.training.group import Replica
 from sparring.training.objective import Steps, ppo_loss
 from sparring.training.soap import Soap
 from sparring.training.throttle import Throttle
 
 
 class RoleTrainer:
-    def __init__(self, config: Config, spec: GameSpec) -> None:
-        self._config = config
-        self._device = choose_device(config.learner.device)
+    def __init__(self, config: Config, spec: GameSpec, device: torch.device) -> None:
+        self._config, self._device = config, device
         self.policy = Policy(spec, config.net).to(self._device)
         self.policy.dtype = choose_dtype(config.precision, self.policy, self._device)
         optimizer = Soap if config.learner.optimizer == "soap" else Adam
@@ -32,19 +34,23 @@ class RoleTrainer:
         self._throttle = Throttle(config.learner.target_kl)
         self._floor = EntropyFloor(config.learner, spec)
         self._average = Average(self.policy, config.learner.average)
+        self._uniform_entropy = 0.0
+        self.replica: Replica | None = None
 
     def initialize(self, seed: int) -> None:
         self.policy.initialize(seed)
         self._average.restart()
 
-    def differentiate(self, batch: Batch, steps_trained: int, measure: bool) -> dict[str, float]:
-        """Takes the gradient. Returns `grad_norm`, and with `measure` the loss's figures."""
-        steps = self.to_device(batch, steps_trained)
+    def differentiate(self, batch: Batch, part: Part, steps_trained: int, measure: bool) -> dict[str, float]:
+        """Takes the whole batch's gradient. Returns `grad_norm`, and with `measure` the loss's figures."""
+        steps = self.to_device(batch, steps_trained, part)
         # A role that seldom acts may miss every batch that is measured.
         if measure := measure or not self.policy.value.normalizer.count:
-            self.policy.observe(steps.observations)
+            self.policy.observe(steps.observations, part)
+            self._uniform_entropy = self._floor.uniform_entropy(batch.steps, part)
         entropy_weight = self._floor.weight(steps_trained)
-        loss, figures = ppo_loss(self.policy, steps, self._config, entropy_weight, measure)
+        compute = partial(ppo_loss, self.policy, steps, self._config, entropy_weight, measure)
+        loss, figures = self.replica.loss(compute, part) if self.replica else compute()
         lr = value_at(self._config.learner.lr, steps_trained) * self._throttle.share
         return figures | {
             "grad_norm": self._optimizer.differentiate(loss),
@@ -52,12 +58,12 @@ class RoleTrainer:
             "entropy_weight": entropy_weight,
         }
 
-    def step(self, batch: Batch, figures: Mapping[str, float], version: int) -> None:
+    def step(self, figures: Mapping[str, float], version: int) -> None:
         self._optimizer.step(figures["lr"])
         self._average.update(version)
         if "kl" in figures:
             self._throttle.adapt(figures["kl"])
-            self._floor.adapt(figures["entropy"], batch.steps)
+            self._floor.adapt(figures["entropy"], self._uniform_entropy)
 
     def arrays(self) -> dict[str, Array]:
         policy = self._average.replace_in(self.policy.arrays())
@@ -68,7 +74,7 @@ class RoleTrainer:
         for part in (self.policy, self._optimizer, self._throttle, self._floor):
             part.load_arrays(arrays)
 
-    def to_device(self, batch: Batch, steps_trained: int) -> Steps:
+    def to_device(self, batch: Batch, steps_trained: int, part: Part = WHOLE) -> Steps:
         def tensor(array: Array) -> Tensor:
             return torch.from_numpy(array).to(self._device, non_blocking=True)
 
@@ -93,4 +99,5 @@ class RoleTrainer:
                 if len(batch.following)
             },
             states=None if batch.states is None else tensor(batch.states),
+            part=part,
         )

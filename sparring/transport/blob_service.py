@@ -7,6 +7,7 @@ import grpc
 from sparring.data.limits import MAX_BLOB_BYTES
 from sparring.transport.blobs import Blob, BlobStore
 from sparring.transport.core import PATIENCE_S
+from sparring.transport.credentials import Credentials
 from sparring.transport.meter import Meter
 from sparring.transport.rpc import Client
 from sparring.transport.wire.blobs_pb2 import Chunk, ChunkRequest
@@ -31,16 +32,18 @@ class BlobService(BlobsServicer):
         return self._store
 
     def Fetch(self, request: ChunkRequest, context: grpc.ServicerContext) -> Chunk:
-        chunk = self._store.read(request, PATIENCE_S) if request.run_id == self._run_id else None
-        if chunk is None:
+        if self._run_id not in ("", request.run_id):
+            self._meter.refuse("other_run")
+            context.abort(grpc.StatusCode.NOT_FOUND, "these blobs belong to another run")
+        if (chunk := self._store.read(request, PATIENCE_S)) is None:
             context.abort(grpc.StatusCode.NOT_FOUND, "no such blob here")
         self._meter.add(blob_bytes_served=len(chunk.data))
         return chunk
 
 
 class Downloader(Client):
-    def __init__(self, address: str, token: str, run_id: str) -> None:
-        super().__init__(address, token)
+    def __init__(self, address: str, credentials: Credentials, run_id: str) -> None:
+        super().__init__(address, credentials)
         self._stub = BlobsStub(self.channel)
         self._run_id = run_id
 
@@ -50,15 +53,16 @@ class Downloader(Client):
             raise DownloadError(f"{self.address} sent another blob than {name}")
         return blob
 
-    def newer_weights(self, store: BlobStore) -> None:
+    def newer_weights(self, store: BlobStore) -> bool:
         """Brings the store the peer's weights, if they are newer. The store relays them meanwhile."""
-        first = self._fetch(ChunkRequest(newer_than=store.weights.stamp if store.weights else -1))
+        first = self._fetch(ChunkRequest(newer_than=store.stamp))
         if first.name:
             try:
                 store.publish(self._complete(first, store))
             except DownloadError:
                 store.abandon_arriving()
                 raise
+        return bool(first.name)
 
     def _complete(self, first: Chunk, store: BlobStore) -> Blob:
         if not 0 < first.size <= MAX_BLOB_BYTES:

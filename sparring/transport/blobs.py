@@ -22,7 +22,7 @@ class Blob:
     @classmethod
     def of(cls, data: bytes, stamp: int = 0) -> "Blob":
         chunks = [data[start : start + CHUNK_BYTES] for start in range(0, len(data), CHUNK_BYTES)]
-        return cls(hashlib.sha256(data).hexdigest(), stamp, len(data), chunks)
+        return cls(_name(stamp, chunks), stamp, len(data), chunks)
 
     @property
     def chunk_count(self) -> int:
@@ -32,10 +32,15 @@ class Blob:
         return b"".join(self.chunks)
 
     def is_sound(self) -> bool:
-        digest = hashlib.sha256()
-        for chunk in self.chunks:
-            digest.update(chunk)
-        return digest.hexdigest() == self.name
+        return _name(self.stamp, self.chunks) == self.name
+
+
+def _name(stamp: int, chunks: list[bytes]) -> str:
+    # The stamp is covered too: one that was damaged upward would keep all later weights out.
+    digest = hashlib.sha256(b"%d" % stamp if stamp else b"")
+    for chunk in chunks:
+        digest.update(chunk)
+    return digest.hexdigest()
 
 
 class BlobStore:
@@ -46,6 +51,10 @@ class BlobStore:
         self._arriving: Blob | None = None
         self._recent: OrderedDict[str, Blob] = OrderedDict()
         self._news = threading.Condition()
+
+    @property
+    def stamp(self) -> int:
+        return self.weights.stamp if self.weights else -1
 
     def add_chunk(self, blob: Blob, data: bytes) -> None:
         with self._news:

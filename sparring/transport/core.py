@@ -47,6 +47,10 @@ class Core(ABC):
         """Takes in what the coordinator last said."""
         return
 
+    def begin_draining(self) -> bool:
+        """The process is asked to stop. Says whether the core has steps to pass on before it is closed."""
+        return True
+
     def describe(self, report: Report) -> None:
         """Adds its own fields to a heartbeat. Called from another thread."""
         return

@@ -32,12 +32,13 @@ class Intake(IntakeServicer):
     def Send(self, request: Parcel, context: grpc.ServicerContext) -> Receipt:
         if request.receiver != self._member.id:
             context.abort(grpc.StatusCode.FAILED_PRECONDITION, "the parcel is for another receiver")
+        draining = self._member.identity.draining
         if not self._turn.acquire(timeout=_QUEUE_PATIENCE_S):
-            return Receipt(stored=False)
+            return Receipt(stored=False, draining=draining)
         try:
-            return Receipt(stored=self._store(request))
+            return Receipt(stored=self._store(request), draining=draining)
         except BadParcelError as error:
-            self._member.meter.add(parcels_refused=1)
+            self._member.meter.refuse(error.reason)
             context.abort(grpc.StatusCode.INVALID_ARGUMENT, str(error))
         finally:
             self._turn.release()
@@ -48,7 +49,9 @@ class Intake(IntakeServicer):
         if not isinstance(core := self._member.core, ReceivingCore):
             return False
         if parcel.run_id != core.job.run_id:
-            raise BadParcelError("the parcel belongs to another run")
+            raise BadParcelError("the parcel belongs to another run", "other_run")
+        if parcel.layout != core.layout.fingerprint:
+            raise BadParcelError("the parcel's rows are those of another game or release", "other_game")
         if not core.offer(parcel, PATIENCE_S):
             return False
         self._stored[parcel.sender] = parcel.sequence

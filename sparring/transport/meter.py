@@ -2,9 +2,10 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 DROPPED_PREFIX = "steps_dropped_"
+REFUSED_PREFIX = "refused_"
 SUM_SUFFIX = "_sum"
 
 
@@ -22,6 +23,14 @@ class Meter:
         if steps:
             self.add(**{DROPPED_PREFIX + reason: steps})
 
+    def refuse(self, reason: str) -> None:
+        """Counts a message."""
+        self.add(**{REFUSED_PREFIX + reason: 1})
+
+    def clear(self) -> None:
+        with self._lock:
+            self._totals.clear()
+
     def totals(self) -> dict[str, float]:
         with self._lock:
             return dict(self._totals)
@@ -32,15 +41,13 @@ def term_counters(number: int) -> tuple[str, str]:
     return f"reward_term_{number}_sum", f"reward_term_{number}_size_sum"
 
 
-def drops(totals: Mapping[str, float]) -> Iterator[tuple[str, int]]:
-    """Steps dropped, by reason."""
-    for name, steps in totals.items():
-        if name.startswith(DROPPED_PREFIX):
-            yield name.removeprefix(DROPPED_PREFIX), int(steps)
+def by_reason(totals: Mapping[str, float], prefix: str) -> dict[str, int]:
+    """Steps dropped, or messages refused."""
+    return {name.removeprefix(prefix): int(n) for name, n in totals.items() if name.startswith(prefix)}
 
 
 def steps_held(totals: Mapping[str, float]) -> int:
     """What came into a process and has not left it."""
     entered = totals.get("steps_generated", 0) + totals.get("steps_received", 0)
-    left = totals.get("steps_sent", 0) + totals.get("steps_trained", 0) + sum(n for _, n in drops(totals))
-    return int(entered - left)
+    left = totals.get("steps_sent", 0) + totals.get("steps_trained", 0)
+    return int(entered - left - sum(by_reason(totals, DROPPED_PREFIX).values()))

@@ -23,7 +23,7 @@ class Piece:
 
 
 class Outbox:
-    """It is full as soon as it holds one parcel: the one being sent is the only other buffer."""
+    """It is full as soon as it holds one parcel: those being sent are the only other buffers."""
 
     def __init__(self, flow: Flow, clock: Clock) -> None:
         self.parcel_rows = flow.parcel_rows
@@ -70,6 +70,8 @@ class Outbox:
                 rows += pieces[-1].rows
             self._rows -= rows
             self._room.notify_all()
+            if self._pieces:
+                self._news.notify()  # This taker may be kept waiting by its receiver.
         header = Parcel(
             steps=sum(piece.steps for piece in pieces),
             rows=rows,

@@ -1,5 +1,7 @@
 """A parcel's payload, raw or in lz4. Sizes are checked before anything is allocated."""
 
+import math
+
 import lz4.block
 
 from sparring.transport.core import Core
@@ -7,7 +9,9 @@ from sparring.transport.wire.samples_pb2 import Parcel
 
 
 class BadParcelError(ValueError):
-    pass
+    def __init__(self, message: str, reason: str = "malformed") -> None:
+        super().__init__(message)
+        self.reason = reason
 
 
 def compress(raw: bytes) -> bytes:
@@ -16,7 +20,9 @@ def compress(raw: bytes) -> bytes:
 
 def raw_rows(parcel: Parcel, receiver: Core) -> bytes:
     most_rows = (2 + receiver.layout.state_rows) * parcel.steps  # If every unroll has one step.
-    if not 0 < parcel.steps < parcel.rows <= min(most_rows, receiver.flow.max_parcel_rows):
+    if parcel.rows > (limit := receiver.flow.max_parcel_rows):
+        raise BadParcelError(f"{parcel.rows} rows, where this run allows {limit}", "oversized_or_cut")
+    if not (0 < parcel.steps < parcel.rows <= most_rows and math.isfinite(parcel.generated_at)):
         raise BadParcelError(f"{parcel.steps} steps in {parcel.rows} rows")
     size, raw = parcel.rows * receiver.layout.row_bytes, parcel.payload
     if parcel.compressed:

@@ -9,9 +9,12 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sparring.data.scratch import sweep
+
+if TYPE_CHECKING:  # Signals are caught before gRPC is imported.
+    from sparring.transport.credentials import Credentials
 
 _ORPHAN_GRACE_S = 7.0
 # A wrapper such as `timeout` passes on a signal that its whole group has just been sent.
@@ -23,7 +26,7 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 class ServeOptions:
     listen: str | None
     metrics_port: int
-    token: str
+    credentials: "Credentials"
     # Started by the launcher, which holds the other end of standard input.
     supervised: bool
     restarted: bool

@@ -7,7 +7,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from sparring.errors import InputError
-from sparring.transport.meter import DROPPED_PREFIX, SUM_SUFFIX, drops
+from sparring.transport.meter import DROPPED_PREFIX, REFUSED_PREFIX, SUM_SUFFIX, by_reason
 
 Numbers = Callable[[], Mapping[str, float]]
 
@@ -18,12 +18,13 @@ class _Collector(Collector):
 
     def collect(self) -> Iterator[Metric]:
         counters = self._counters()
-        dropped = CounterMetricFamily("sparring_steps_dropped", "steps dropped", labels=["reason"])
-        for reason, steps in drops(counters):
-            dropped.add_metric([reason], steps)
-        yield dropped
+        for name, prefix in (("steps_dropped", DROPPED_PREFIX), ("messages_refused", REFUSED_PREFIX)):
+            reasons = CounterMetricFamily(f"sparring_{name}", name.replace("_", " "), labels=["reason"])
+            for reason, count in by_reason(counters, prefix).items():
+                reasons.add_metric([reason], count)
+            yield reasons
         for name, value in counters.items():
-            if not name.startswith(DROPPED_PREFIX):
+            if not name.startswith((DROPPED_PREFIX, REFUSED_PREFIX)):
                 # Sums of returns and losses can fall, which Prometheus would read as a counter's reset.
                 family = GaugeMetricFamily if name.endswith(SUM_SUFFIX) else CounterMetricFamily
                 yield family(f"sparring_{name}", name.replace("_", " "), value)

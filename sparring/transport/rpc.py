@@ -1,41 +1,38 @@
 """gRPC servers and channels, with the run's token and options that suit a training run."""
 
-import hmac
 import ipaddress
-import os
 import socket
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
 
 import grpc
 from grpc_health.v1 import health, health_pb2_grpc
 
-from sparring.data.limits import MAX_PARCEL_BYTES
+from sparring.data.limits import MAX_CALLS, MAX_MESSAGE_BYTES, MAX_REPLY_BYTES
 from sparring.errors import InputError
+from sparring.transport.credentials import TLS_NAME, Credentials
+from sparring.transport.gate import Gate, authorization
+from sparring.transport.meter import Meter
 
-# Calls that wait for room or weights each hold a thread. Threads are made only as needed.
-_MAX_CALLS = 512
-_SIZES = [
-    ("grpc.max_receive_message_length", MAX_PARCEL_BYTES + (4 << 20)),
-    ("grpc.max_send_message_length", -1),
-]
 _CHANNEL_OPTIONS = [
-    *_SIZES,
+    ("grpc.max_receive_message_length", MAX_REPLY_BYTES),
     ("grpc.enable_http_proxy", 0),
     ("grpc.enable_retries", 0),  # Retries are ours, and gRPC's would keep a copy of every message.
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 1000),
     ("grpc.use_local_subchannel_pool", 1),
+    # A machine that vanishes closes no connection, and every later call would wait on the dead one.
+    ("grpc.keepalive_time_ms", 4000),
+    ("grpc.keepalive_timeout_ms", 4000),
+    ("grpc.http2.ping_timeout_ms", 4000),
+    ("grpc.http2.max_pings_without_data", 0),
 ]
-
-
-def environment_token() -> str:
-    # Stripped, since a token read from a file ends in a newline.
-    token = os.environ.get("SPARRING_TOKEN", "").strip()
-    if not (token.isascii() and token.isprintable()):
-        raise InputError("SPARRING_TOKEN must be printable ASCII")
-    return token
+_SERVER_OPTIONS = [
+    ("grpc.so_reuseport", 0),  # Or two runs could share a port unawares.
+    ("grpc.http2.max_ping_strikes", 0),
+    # Frees the connections of machines that have vanished.
+    ("grpc.keepalive_time_ms", 60_000),
+    ("grpc.keepalive_permit_without_calls", 1),
+]
 
 
 def split_address(address: str) -> tuple[str, int]:
@@ -72,46 +69,43 @@ def is_loopback(host: str) -> bool:
 class Client:
     """Calls one peer. Pass `auth` as the metadata of every call."""
 
-    def __init__(self, address: str, token: str) -> None:
+    def __init__(self, address: str, credentials: Credentials) -> None:
         self.address = address
-        self.channel = grpc.insecure_channel(address, _CHANNEL_OPTIONS)
-        self.auth = (("authorization", f"Bearer {token}".rstrip()),)
+        if trusted := credentials.for_channel():
+            options = [*_CHANNEL_OPTIONS, ("grpc.ssl_target_name_override", TLS_NAME)]
+            self.channel = grpc.secure_channel(address, trusted, options)
+        else:
+            self.channel = grpc.insecure_channel(address, _CHANNEL_OPTIONS)
+        self.auth = (("authorization", authorization(credentials.token)),)
 
     def close(self) -> None:
         self.channel.close()
 
 
-class _TokenCheck(grpc.ServerInterceptor):
-    def __init__(self, token: str) -> None:
-        self._expected = f"Bearer {token}".rstrip().encode()
-        # A streaming handler runs without first reading the request, so a stranger's is never parsed.
-        self._refusal: Any = grpc.stream_unary_rpc_method_handler(
-            lambda _, context: context.abort(grpc.StatusCode.UNAUTHENTICATED, "wrong or missing token")
-        )
-
-    def intercept_service(self, continuation: Callable[..., Any], details: grpc.HandlerCallDetails) -> Any:
-        given = str(dict(details.invocation_metadata).get("authorization", ""))
-        if details.method.startswith("/grpc.health.") or hmac.compare_digest(given.encode(), self._expected):
-            return continuation(details)
-        return self._refusal
-
-
 class Server:
     """Listens at once. Add servicers to `grpc`, then `start`."""
 
-    def __init__(self, listen: str, token: str) -> None:
+    def __init__(
+        self, listen: str, credentials: Credentials, meter: Meter, max_bytes: int = MAX_MESSAGE_BYTES
+    ) -> None:
         self.host = host_of(listen)
-        if not token and not is_loopback(self.host):
+        if not credentials.token and not is_loopback(self.host):
             raise InputError(f"refusing to listen on {listen} without a token: set SPARRING_TOKEN")
+        certificate = credentials.for_server()
         self.grpc = grpc.server(
-            ThreadPoolExecutor(_MAX_CALLS),
-            interceptors=[_TokenCheck(token)],
-            options=[*_SIZES, ("grpc.so_reuseport", 0)],  # Or two runs could share a port unawares.
+            # Calls that wait for room or weights each hold a thread. Threads are made only as needed.
+            ThreadPoolExecutor(MAX_CALLS),
+            interceptors=[Gate(credentials.token, meter)],
+            options=[*_SERVER_OPTIONS, ("grpc.max_receive_message_length", max_bytes)],
+            maximum_concurrent_rpcs=MAX_CALLS,
         )
         # Serving means alive. An AI server whose games stall exits by itself.
         health_pb2_grpc.add_HealthServicer_to_server(health.HealthServicer(), self.grpc)
         try:
-            self.port = self.grpc.add_insecure_port(listen)
+            if certificate:
+                self.port = self.grpc.add_secure_port(listen, certificate)
+            else:
+                self.port = self.grpc.add_insecure_port(listen)
         except RuntimeError:
             raise InputError(f"cannot listen on {listen}: it is in use, or is not this machine's") from None
         self._listen = listen

@@ -1,13 +1,24 @@
-"""The sending end of a hop: one parcel at a time, until it is stored."""
+"""The sending end of a hop: a link to each receiver, which holds one parcel until that is stored.
+
+A link takes its next parcel only then, so a receiver without room keeps no other waiting.
+"""
 
 import itertools
 import logging
 import threading
+import time
 from abc import abstractmethod
+from collections import deque
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from functools import partial
 
 import grpc
 
+from sparring.transport.background import Background
 from sparring.transport.core import PATIENCE_S, Clock, Core
+from sparring.transport.credentials import Credentials
+from sparring.transport.member import Grievance, Member
 from sparring.transport.meter import Meter
 from sparring.transport.outbox import Outbox
 from sparring.transport.rpc import Client
@@ -25,11 +36,14 @@ class SendingCore(Core):
     def __init__(self, job: Job, meter: Meter, clock: Clock) -> None:
         super().__init__(job, meter)
         self.outbox = Outbox(self.flow, clock)
-        self.receiver = Peer()
+        self.receivers: Sequence[Peer] = ()
 
     def follow(self, assignment: Assignment) -> None:
         self.outbox.parcel_rows = assignment.parcel_rows
-        self.receiver = assignment.send_to
+        self.receivers = assignment.send_to
+
+    def room_at_receivers(self) -> str:
+        return "room at " + " or ".join(receiver.id for receiver in self.receivers)
 
     @abstractmethod
     def outgoing(self, timeout_s: float) -> Parcel | None:
@@ -37,48 +51,74 @@ class SendingCore(Core):
 
 
 class Sender:
-    def __init__(self, member_id: str, token: str) -> None:
-        self._member_id, self._token = member_id, token
+    def __init__(self, member: Member, credentials: Credentials) -> None:
+        self._member, self._credentials = member, credentials
         self._sequence = itertools.count(1)
-        self._client: Client | None = None
+        self._returned: deque[Parcel] = deque()  # By links that were closed.
 
     def run(self, core: SendingCore, done: threading.Event) -> None:
+        links: dict[str, Background] = {}
         while not done.is_set():
-            if parcel := core.outgoing(PATIENCE_S):
-                parcel.run_id, parcel.sender = core.job.run_id, self._member_id
-                parcel.sequence = next(self._sequence)
-                self._deliver(parcel, core, done)
+            wanted = {receiver.id: receiver for receiver in core.receivers}
+            for receiver_id in links.keys() - wanted.keys():
+                links[receiver_id].done.set()  # Not awaited: its receiver may be frozen.
+            links = {key: link for key, link in links.items() if link.thread.is_alive()}
+            for receiver_id in wanted.keys() - links.keys():
+                links[receiver_id] = Background(partial(self._run_link, core, wanted[receiver_id]))
+            done.wait(_RETRY_S)
+        for link in links.values():
+            link.done.set()
+        for link in links.values():
+            link.close()
+        while self._returned:
+            core.meter.drop("shutdown", self._returned.pop().steps)
 
-    def _deliver(self, parcel: Parcel, core: SendingCore, done: threading.Event) -> None:
+    def _run_link(self, core: SendingCore, receiver: Peer, done: threading.Event) -> None:
+        with closing(_Link(self._member, receiver, self._credentials)) as link:
+            while not done.is_set():
+                if parcel := self._next_parcel(core):
+                    parcel.run_id, parcel.layout = core.job.run_id, core.layout.fingerprint
+                    parcel.sender, parcel.receiver = self._member.id, receiver.id
+                    parcel.sequence = next(self._sequence)
+                    if not link.deliver(parcel, done):
+                        self._returned.append(parcel)
+
+    def _next_parcel(self, core: SendingCore) -> Parcel | None:
+        with suppress(IndexError):
+            return self._returned.popleft()
+        return core.outgoing(PATIENCE_S)
+
+
+class _Link(Client):
+    def __init__(self, member: Member, receiver: Peer, credentials: Credentials) -> None:
+        super().__init__(receiver.address, credentials)
+        self._stub, self._meter = IntakeStub(self.channel), member.meter
+        self._grievance = Grievance(member, receiver.id)
+
+    def deliver(self, parcel: Parcel, done: threading.Event) -> bool:
+        """False if the parcel is still ours, and may go to another receiver."""
         # After a failed call nobody knows whether the parcel was stored. Only its receiver can tell, so it
         # may go to no other: a step that is lost costs less than one that is trained on twice.
-        in_doubt = False
+        in_doubt, size = False, len(parcel.payload)
         while not done.is_set():
-            receiver = core.receiver
-            if in_doubt and receiver.id != parcel.receiver:
-                break
+            tried_at, timeout_s = time.monotonic(), _SEND_TIMEOUT_S + size / _SLOWEST_BYTES_PER_S
             try:
-                if receiver.id and self._send(parcel, receiver):
-                    core.meter.add(steps_sent=parcel.steps, bytes_sent=len(parcel.payload))
-                    return
+                receipt = self._stub.Send(parcel, timeout=timeout_s, metadata=self.auth)
             except grpc.RpcError as error:
                 if error.code() is grpc.StatusCode.INVALID_ARGUMENT:
-                    log.warning("%s refused a parcel: %s", receiver.id, error.details())
-                    core.meter.drop("refused", parcel.steps)
-                    return
+                    log.warning("%s refused a parcel: %s", parcel.receiver, error.details())
+                    self._meter.drop("refused", parcel.steps)
+                    return True
                 in_doubt = True
+                self._grievance.note(tried_at)
+            else:
+                self._grievance.clear()
+                if receipt.draining:
+                    self._grievance.note(tried_at, patience_s=0)
+                if receipt.stored:
+                    self._meter.add(steps_sent=parcel.steps, bytes_sent=size)
+                    return True
             done.wait(_RETRY_S)
         if in_doubt:
-            core.meter.add(steps_sent=parcel.steps, steps_in_doubt=parcel.steps)
-        else:
-            core.meter.drop("shutdown", parcel.steps)
-
-    def _send(self, parcel: Parcel, receiver: Peer) -> bool:
-        if self._client is None or self._client.address != receiver.address:
-            if self._client:
-                self._client.close()
-            self._client = Client(receiver.address, self._token)
-            self._stub = IntakeStub(self._client.channel)
-        parcel.receiver = receiver.id
-        timeout_s = _SEND_TIMEOUT_S + len(parcel.payload) / _SLOWEST_BYTES_PER_S
-        return self._stub.Send(parcel, timeout=timeout_s, metadata=self._client.auth).stored
+            self._meter.add(steps_sent=parcel.steps, steps_in_doubt=parcel.steps)
+        return in_doubt

@@ -9,6 +9,7 @@ from contextlib import closing, contextmanager, suppress
 
 import grpc
 
+from sparring.data.limits import MAX_MESSAGE_BYTES, MAX_PARCEL_BYTES
 from sparring.errors import InputError
 from sparring.transport.background import background
 from sparring.transport.core import PATIENCE_S, Core, Role
@@ -22,23 +23,27 @@ from sparring.transport.wire.coordinator_pb2_grpc import CoordinatorStub
 
 log = logging.getLogger(__name__)
 _HEARTBEAT_TIMEOUT_S = 2.0
+_LEAST_PAUSE_S = 0.1
+_DRAIN_S = 5.0
 
 
 class Worker(Member):
     def __init__(self, role: Role, coordinator: str, options: ServeOptions, stop: StopFlag) -> None:
         super().__init__(role)
-        self.token = options.token
-        self.coordinator = Client(coordinator, options.token)
+        self.credentials = options.credentials
+        self.coordinator = Client(coordinator, self.credentials)
         self.coordinator_answered_at = time.monotonic()
         self.assignment = Assignment()
         self._stub = CoordinatorStub(self.coordinator.channel)
         self._stop = stop
         self._changed = threading.Event()
-        self._refused = False
+        self._refused = self._has_driven = False
         self._said = ""
+        self._followed: Assignment | None = None
 
         host = self._find_own_host()
-        self.server = Server(options.listen or join_address(host, 0), options.token)
+        max_bytes = MAX_MESSAGE_BYTES + MAX_PARCEL_BYTES * (role in (Role.DISPATCHER, Role.MEMORY_POOL))
+        self.server = Server(options.listen or join_address(host, 0), self.credentials, self.meter, max_bytes)
         self.identity.address = self.server.address(host)
         port = serve_metrics(self.server.host, options.metrics_port, self.meter.totals, self._gauges)
         self.identity.metrics_address = join_address(self.server.reachable_host(host), port)
@@ -50,42 +55,88 @@ class Worker(Member):
             if self._refused:
                 raise InputError(f"the coordinator at {self.coordinator.address} refused SPARRING_TOKEN")
             self._changed.clear()
-            if (assignment := self.assignment).HasField("job"):
-                self.job = assignment.job
-                yield self.job
+            if job := self._job_to_do():
+                if self.identity.run_id not in ("", job.run_id):
+                    self.identity.finished = 0
+                    self.meter.clear()
+                self.identity.run_id, self.job = job.run_id, job
+                yield job
+                self.identity.finished = job.serial
                 self.job = self.core = None
+                self.has_news.set()
             else:
                 self._changed.wait(PATIENCE_S)
 
     def drive(self, core: Core, alive: Callable[[], None] = lambda: None) -> None:
-        """Steps the core until its job is withdrawn."""
-        self.core = core
+        """Steps the core until its job is withdrawn, or the process is told to stop and has drained."""
+        self.core, self._followed = core, None
+        gc.unfreeze()  # Or the last job's garbage would stay for good.
+        if self._has_driven:
+            gc.collect()
+        self._has_driven = True
         gc.freeze()  # Later collections need not walk the libraries' objects.
-        followed = None
         while not self._stop:
-            if followed is not self.assignment:
-                followed = self.assignment
-                if followed.job.serial != core.job.serial or followed.job.run_id != core.job.run_id:
-                    return
-                core.follow(followed)
+            if not self._follow(core):
+                return
             alive()
             if not core.step():
                 began = time.monotonic()
                 core.wait()
                 self.meter.add(idle_seconds=time.monotonic() - began)
+        self.identity.draining = True
+        self.has_news.set()
+        if self._stop.signal and core.begin_draining():
+            self._drain(core, alive)
 
-    def keep_beating(self, done: threading.Event) -> None:
+    @contextmanager
+    def beating(self) -> Iterator[None]:
+        with background(self._keep_beating) as beats:
+            try:
+                yield
+            finally:
+                beats.done.set()
+                self.has_news.set()
+
+    def _keep_beating(self, done: threading.Event) -> None:
         while not done.is_set():
+            self.has_news.clear()
             self._beat()
-            done.wait(self.assignment.next_heartbeat_s or 0.1)
+            done.wait(_LEAST_PAUSE_S)
+            if not done.is_set():
+                self.has_news.wait(self.assignment.next_heartbeat_s - _LEAST_PAUSE_S)
         self.identity.leaving = True
         self.job = None
         self._beat()
 
+    def _job_to_do(self) -> Job | None:
+        """A restarted coordinator may give back a job that its predecessor withdrew."""
+        job, identity = self.assignment.job, self.identity
+        return (
+            job if job.serial and (job.run_id, job.serial) != (identity.run_id, identity.finished) else None
+        )
+
+    def _follow(self, core: Core) -> bool:
+        """False once the core's job is withdrawn."""
+        if (assignment := self.assignment) is not self._followed:
+            if (assignment.job.run_id, assignment.job.serial) != (core.job.run_id, core.job.serial):
+                return False
+            self._followed = assignment
+            core.follow(assignment)
+        return True
+
+    def _drain(self, core: Core, alive: Callable[[], None]) -> None:
+        give_up_at = time.monotonic() + _DRAIN_S
+        while self._follow(core) and time.monotonic() < give_up_at:
+            alive()
+            core.step()
+            if self.assignment.unneeded and steps_held(self.meter.totals()) <= 0:
+                return
+            time.sleep(0.02)
+
     def _beat(self) -> None:
         report = self.report()
-        if not report.HasField("job") and not report.leaving and self.assignment.HasField("job"):
-            report.job.CopyFrom(self.assignment.job)  # It is about to begin.
+        if not report.HasField("job") and not report.leaving and (job := self._job_to_do()):
+            report.job.CopyFrom(job)  # It is about to begin.
         waiting_for = report.waiting_for
         try:
             self.assignment = self._stub.Heartbeat(
@@ -108,7 +159,7 @@ class Worker(Member):
         raise SystemExit
 
     def _the_coordinator(self) -> str:
-        return f"the coordinator at {self.coordinator.address}"
+        return f"the coordinator at {self.coordinator.address} ({self.credentials.describe()})"
 
     def _say_waiting(self, whom: str) -> None:
         if whom != self._said:
@@ -129,5 +180,5 @@ def start_worker(role: Role, coordinator: str, options: ServeOptions) -> Iterato
             worker.identity.address,
             worker.identity.metrics_address,
         )
-        with closing(worker.server), background(worker.keep_beating):
+        with closing(worker.server), worker.beating():
             yield worker

@@ -32,9 +32,12 @@ class Job(_message.Message):
     ENVS_FIELD_NUMBER: _builtins.int
     CHECKPOINT_FIELD_NUMBER: _builtins.int
     SECONDS_LEFT_FIELD_NUMBER: _builtins.int
+    LEARNERS_FIELD_NUMBER: _builtins.int
+    RANK_FIELD_NUMBER: _builtins.int
+    LOCAL_RANK_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     serial: _builtins.int
-    """Never repeats within a run. It is an AI server's seed stream and a learner's incarnation."""
+    """It is an AI server's seed stream and a learner's incarnation. Only the learners of one group share one."""
     config_json: _builtins.str
     spec_json: _builtins.str
     envs: _builtins.int
@@ -42,6 +45,10 @@ class Job(_message.Message):
     checkpoint: _builtins.str
     """Learner: the blob to start from (empty for new weights), and what is left of the time budget."""
     seconds_left: _builtins.float
+    learners: _builtins.int
+    """Learner: the size of its group, its place in it, and its place among those on its host."""
+    rank: _builtins.int
+    local_rank: _builtins.int
     def __init__(
         self,
         *,
@@ -52,10 +59,13 @@ class Job(_message.Message):
         envs: _builtins.int = ...,
         checkpoint: _builtins.str = ...,
         seconds_left: _builtins.float | None = ...,
+        learners: _builtins.int = ...,
+        rank: _builtins.int = ...,
+        local_rank: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_seconds_left", b"_seconds_left", "seconds_left", b"seconds_left"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seconds_left", b"_seconds_left", "checkpoint", b"checkpoint", "config_json", b"config_json", "envs", b"envs", "run_id", b"run_id", "seconds_left", b"seconds_left", "serial", b"serial", "spec_json", b"spec_json"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seconds_left", b"_seconds_left", "checkpoint", b"checkpoint", "config_json", b"config_json", "envs", b"envs", "learners", b"learners", "local_rank", b"local_rank", "rank", b"rank", "run_id", b"run_id", "seconds_left", b"seconds_left", "serial", b"serial", "spec_json", b"spec_json"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seconds_left: _TypeAlias = _typing.Literal["seconds_left"]  # noqa: Y015
     _WhichOneofArgType__seconds_left: _TypeAlias = _typing.Literal["_seconds_left", b"_seconds_left"]  # noqa: Y015
@@ -115,15 +125,24 @@ class Report(_message.Message):
     HOST_FIELD_NUMBER: _builtins.int
     ADDRESS_FIELD_NUMBER: _builtins.int
     METRICS_ADDRESS_FIELD_NUMBER: _builtins.int
+    NUMBER_FIELD_NUMBER: _builtins.int
     JOB_FIELD_NUMBER: _builtins.int
+    FINISHED_FIELD_NUMBER: _builtins.int
     COUNTERS_FIELD_NUMBER: _builtins.int
+    RUN_ID_FIELD_NUMBER: _builtins.int
     WAITING_FOR_FIELD_NUMBER: _builtins.int
+    COMPLAINTS_FIELD_NUMBER: _builtins.int
+    DRAINING_FIELD_NUMBER: _builtins.int
     LEAVING_FIELD_NUMBER: _builtins.int
     RING_FIELD_NUMBER: _builtins.int
     VERSION_FIELD_NUMBER: _builtins.int
     STEPS_TRAINED_FIELD_NUMBER: _builtins.int
     BUDGET_SPENT_FIELD_NUMBER: _builtins.int
     CHECKPOINT_FIELD_NUMBER: _builtins.int
+    CHECKPOINT_VERSION_FIELD_NUMBER: _builtins.int
+    PUBLISHED_FIELD_NUMBER: _builtins.int
+    MEETING_POINT_FIELD_NUMBER: _builtins.int
+    GROUP_ENDED_FIELD_NUMBER: _builtins.int
     MATCHES_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """New at every boot."""
@@ -133,8 +152,15 @@ class Report(_message.Message):
     host: _builtins.str
     address: _builtins.str
     metrics_address: _builtins.str
+    number: _builtins.int
+    """Rises with each report, so that one which was held up is not taken for the newest."""
+    finished: _builtins.int
+    """The serial of the last job that it wound up. It does no job twice."""
+    run_id: _builtins.str
     waiting_for: _builtins.str
     """Whom it has been waiting for, if that has lasted long."""
+    draining: _builtins.bool
+    """It is passing on what it holds, and should be sent nothing more."""
     leaving: _builtins.bool
     ring: _builtins.str
     """Pool: the ring it owns. Learner: the ring it reads."""
@@ -144,14 +170,24 @@ class Report(_message.Message):
     """Learner: steps behind its weights, over the whole run."""
     budget_spent: _builtins.bool
     checkpoint: _builtins.str
-    """Learner: a checkpoint blob for the coordinator to fetch."""
+    """Learner: a checkpoint blob for the coordinator to fetch, and its version."""
+    checkpoint_version: _builtins.int
+    published: _builtins.int
+    """Learner 0: the stamp of the weights it serves, and where its group meets."""
+    meeting_point: _builtins.str
+    group_ended: _builtins.str
+    """Learner: its group trains no more. The reason is empty if a member only left."""
     @_builtins.property
     def job(self) -> Global___Job:
         """The job it is on, so that a restarted coordinator can adopt it."""
 
     @_builtins.property
     def counters(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
-        """Totals since boot, so a repeated or missed report changes no sum."""
+        """Totals since it joined that run, so a repeated or missed report changes no sum."""
+
+    @_builtins.property
+    def complaints(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Ids of the peers that have failed it since its last report. Learner: a ring that is not on its machine."""
 
     @_builtins.property
     def matches(self) -> _containers.RepeatedCompositeFieldContainer[_league_pb2.MatchProgress]:
@@ -166,23 +202,37 @@ class Report(_message.Message):
         host: _builtins.str = ...,
         address: _builtins.str = ...,
         metrics_address: _builtins.str = ...,
+        number: _builtins.int = ...,
         job: Global___Job | None = ...,
+        finished: _builtins.int = ...,
         counters: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+        run_id: _builtins.str = ...,
         waiting_for: _builtins.str = ...,
+        complaints: _abc.Iterable[_builtins.str] | None = ...,
+        draining: _builtins.bool = ...,
         leaving: _builtins.bool = ...,
         ring: _builtins.str = ...,
         version: _builtins.int | None = ...,
         steps_trained: _builtins.int = ...,
         budget_spent: _builtins.bool = ...,
         checkpoint: _builtins.str = ...,
+        checkpoint_version: _builtins.int = ...,
+        published: _builtins.int = ...,
+        meeting_point: _builtins.str = ...,
+        group_ended: _builtins.str | None = ...,
         matches: _abc.Iterable[_league_pb2.MatchProgress] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_version", b"_version", "job", b"job", "version", b"version"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_group_ended", b"_group_ended", "_version", b"_version", "group_ended", b"group_ended", "job", b"job", "version", b"version"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_version", b"_version", "address", b"address", "budget_spent", b"budget_spent", "checkpoint", b"checkpoint", "counters", b"counters", "host", b"host", "id", b"id", "job", b"job", "leaving", b"leaving", "matches", b"matches", "metrics_address", b"metrics_address", "pid", b"pid", "ring", b"ring", "role", b"role", "steps_trained", b"steps_trained", "version", b"version", "waiting_for", b"waiting_for"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_group_ended", b"_group_ended", "_version", b"_version", "address", b"address", "budget_spent", b"budget_spent", "checkpoint", b"checkpoint", "checkpoint_version", b"checkpoint_version", "complaints", b"complaints", "counters", b"counters", "draining", b"draining", "finished", b"finished", "group_ended", b"group_ended", "host", b"host", "id", b"id", "job", b"job", "leaving", b"leaving", "matches", b"matches", "meeting_point", b"meeting_point", "metrics_address", b"metrics_address", "number", b"number", "pid", b"pid", "published", b"published", "ring", b"ring", "role", b"role", "run_id", b"run_id", "steps_trained", b"steps_trained", "version", b"version", "waiting_for", b"waiting_for"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__group_ended: _TypeAlias = _typing.Literal["group_ended"]  # noqa: Y015
+    _WhichOneofArgType__group_ended: _TypeAlias = _typing.Literal["_group_ended", b"_group_ended"]  # noqa: Y015
     _WhichOneofReturnType__version: _TypeAlias = _typing.Literal["version"]  # noqa: Y015
     _WhichOneofArgType__version: _TypeAlias = _typing.Literal["_version", b"_version"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__group_ended) -> _WhichOneofReturnType__group_ended | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__version) -> _WhichOneofReturnType__version | None: ...
 
 Global___Report: _TypeAlias = Report  # noqa: Y015
@@ -193,30 +243,43 @@ class Assignment(_message.Message):
 
     JOB_FIELD_NUMBER: _builtins.int
     NEXT_HEARTBEAT_S_FIELD_NUMBER: _builtins.int
+    UNNEEDED_FIELD_NUMBER: _builtins.int
     SEND_TO_FIELD_NUMBER: _builtins.int
     PARCEL_ROWS_FIELD_NUMBER: _builtins.int
     WEIGHTS_FROM_FIELD_NUMBER: _builtins.int
+    PUBLISHED_FIELD_NUMBER: _builtins.int
     MATCHES_FIELD_NUMBER: _builtins.int
+    RING_STEPS_FIELD_NUMBER: _builtins.int
     RING_FIELD_NUMBER: _builtins.int
     CHECKPOINT_REQUEST_FIELD_NUMBER: _builtins.int
     CHECKPOINT_COMMITTED_FIELD_NUMBER: _builtins.int
+    MEETING_POINT_FIELD_NUMBER: _builtins.int
     next_heartbeat_s: _builtins.float
+    unneeded: _builtins.bool
+    """To a member that drains: nobody sends to it any more."""
     parcel_rows: _builtins.int
+    published: _builtins.int
+    ring_steps: _builtins.int
+    """Pool: the steps at which its ring is full."""
     ring: _builtins.str
-    """Learner: the ring to read, a number that changes when a checkpoint is due, and the newest one on disk."""
+    """Learner: the ring to read, a number that changes when a checkpoint is due, and its own latest
+    checkpoint once the coordinator needs that no more.
+    """
     checkpoint_request: _builtins.int
     checkpoint_committed: _builtins.str
+    meeting_point: _builtins.str
+    """Learner: given once its whole group is ready to meet."""
     @_builtins.property
     def job(self) -> Global___Job:
         """Absent: finish the present job, then idle."""
 
     @_builtins.property
-    def send_to(self) -> Global___Peer:
+    def send_to(self) -> _containers.RepeatedCompositeFieldContainer[Global___Peer]:
         """AI server and dispatcher: where parcels go, and how many rows fill one."""
 
     @_builtins.property
     def weights_from(self) -> Global___Peer:
-        """AI server: its parent in the weight tree."""
+        """AI server: its parent in the weight tree, and the stamp that the parent should soon reach."""
 
     @_builtins.property
     def matches(self) -> _containers.RepeatedCompositeFieldContainer[_league_pb2.Match]:
@@ -227,17 +290,21 @@ class Assignment(_message.Message):
         *,
         job: Global___Job | None = ...,
         next_heartbeat_s: _builtins.float = ...,
-        send_to: Global___Peer | None = ...,
+        unneeded: _builtins.bool = ...,
+        send_to: _abc.Iterable[Global___Peer] | None = ...,
         parcel_rows: _builtins.int = ...,
         weights_from: Global___Peer | None = ...,
+        published: _builtins.int = ...,
         matches: _abc.Iterable[_league_pb2.Match] | None = ...,
+        ring_steps: _builtins.int = ...,
         ring: _builtins.str = ...,
         checkpoint_request: _builtins.int = ...,
         checkpoint_committed: _builtins.str = ...,
+        meeting_point: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["job", b"job", "send_to", b"send_to", "weights_from", b"weights_from"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["job", b"job", "weights_from", b"weights_from"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["checkpoint_committed", b"checkpoint_committed", "checkpoint_request", b"checkpoint_request", "job", b"job", "matches", b"matches", "next_heartbeat_s", b"next_heartbeat_s", "parcel_rows", b"parcel_rows", "ring", b"ring", "send_to", b"send_to", "weights_from", b"weights_from"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["checkpoint_committed", b"checkpoint_committed", "checkpoint_request", b"checkpoint_request", "job", b"job", "matches", b"matches", "meeting_point", b"meeting_point", "next_heartbeat_s", b"next_heartbeat_s", "parcel_rows", b"parcel_rows", "published", b"published", "ring", b"ring", "ring_steps", b"ring_steps", "send_to", b"send_to", "unneeded", b"unneeded", "weights_from", b"weights_from"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

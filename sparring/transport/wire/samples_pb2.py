@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n%sparring/transport/wire/samples.proto\x12\x08sparring\"\xa4\x01\n\x06Parcel\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x0e\n\x06sender\x18\x02 \x01(\t\x12\x10\n\x08receiver\x18\x03 \x01(\t\x12\x10\n\x08sequence\x18\x04 \x01(\x04\x12\r\n\x05steps\x18\x05 \x01(\r\x12\x0c\n\x04rows\x18\x06 \x01(\r\x12\x14\n\x0cgenerated_at\x18\x07 \x01(\x01\x12\x0f\n\x07payload\x18\x08 \x01(\x0c\x12\x12\n\ncompressed\x18\t \x01(\x08\"\x19\n\x07Receipt\x12\x0e\n\x06stored\x18\x01 \x01(\x08\x32\x35\n\x06Intake\x12+\n\x04Send\x12\x10.sparring.Parcel\x1a\x11.sparring.Receiptb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n%sparring/transport/wire/samples.proto\x12\x08sparring\"\xb4\x01\n\x06Parcel\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x0e\n\x06sender\x18\x02 \x01(\t\x12\x10\n\x08receiver\x18\x03 \x01(\t\x12\x10\n\x08sequence\x18\x04 \x01(\x04\x12\r\n\x05steps\x18\x05 \x01(\r\x12\x0c\n\x04rows\x18\x06 \x01(\r\x12\x14\n\x0cgenerated_at\x18\x07 \x01(\x01\x12\x0f\n\x07payload\x18\x08 \x01(\x0c\x12\x12\n\ncompressed\x18\t \x01(\x08\x12\x0e\n\x06layout\x18\n \x01(\x07\"+\n\x07Receipt\x12\x0e\n\x06stored\x18\x01 \x01(\x08\x12\x10\n\x08\x64raining\x18\x02 \x01(\x08\x32\x35\n\x06Intake\x12+\n\x04Send\x12\x10.sparring.Parcel\x1a\x11.sparring.Receiptb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,9 +32,9 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'sparring.transport.wire.sam
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_PARCEL']._serialized_start=52
-  _globals['_PARCEL']._serialized_end=216
-  _globals['_RECEIPT']._serialized_start=218
-  _globals['_RECEIPT']._serialized_end=243
-  _globals['_INTAKE']._serialized_start=245
-  _globals['_INTAKE']._serialized_end=298
+  _globals['_PARCEL']._serialized_end=232
+  _globals['_RECEIPT']._serialized_start=234
+  _globals['_RECEIPT']._serialized_end=277
+  _globals['_INTAKE']._serialized_start=279
+  _globals['_INTAKE']._serialized_end=332
 # @@protoc_insertion_point(module_scope)

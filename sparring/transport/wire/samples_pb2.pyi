@@ -31,6 +31,7 @@ class Parcel(_message.Message):
     GENERATED_AT_FIELD_NUMBER: _builtins.int
     PAYLOAD_FIELD_NUMBER: _builtins.int
     COMPRESSED_FIELD_NUMBER: _builtins.int
+    LAYOUT_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     sender: _builtins.str
     """Member ids, new at every boot. A retry goes to the same receiver, which stores each
@@ -46,6 +47,8 @@ class Parcel(_message.Message):
     payload: _builtins.bytes
     """`rows` rows in the layout of sparring/data/layout.py; one lz4 block when `compressed`."""
     compressed: _builtins.bool
+    layout: _builtins.int
+    """The sender's fingerprint of that layout."""
     def __init__(
         self,
         *,
@@ -58,10 +61,11 @@ class Parcel(_message.Message):
         generated_at: _builtins.float = ...,
         payload: _builtins.bytes = ...,
         compressed: _builtins.bool = ...,
+        layout: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["compressed", b"compressed", "generated_at", b"generated_at", "payload", b"payload", "receiver", b"receiver", "rows", b"rows", "run_id", b"run_id", "sender", b"sender", "sequence", b"sequence", "steps", b"steps"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["compressed", b"compressed", "generated_at", b"generated_at", "layout", b"layout", "payload", b"payload", "receiver", b"receiver", "rows", b"rows", "run_id", b"run_id", "sender", b"sender", "sequence", b"sequence", "steps", b"steps"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -72,16 +76,20 @@ class Receipt(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     STORED_FIELD_NUMBER: _builtins.int
+    DRAINING_FIELD_NUMBER: _builtins.int
     stored: _builtins.bool
     """False: there was no room. Send it again."""
+    draining: _builtins.bool
+    """The receiver is about to leave. Ask the coordinator for another."""
     def __init__(
         self,
         *,
         stored: _builtins.bool = ...,
+        draining: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["stored", b"stored"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["draining", b"draining", "stored", b"stored"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1,0 +1,1 @@
+"""`rollout.isolation=process`: each game in a process of its own."""

@@ -1,0 +1,66 @@
+"""A game's process."""
+
+import faulthandler
+import fcntl
+import json
+import os
+import random
+import signal
+import sys
+from contextlib import closing
+from multiprocessing.connection import Connection
+
+import numpy as np
+
+from sparring.config.schema import Config
+from sparring.envs.find import find_game, make_env
+from sparring.envs.isolation.messages import FINE, REFUSAL, actions_dtype, outcome_arrays, outcome_dtype
+from sparring.errors import InputError
+
+
+def play(owner: Connection) -> None:
+    settings, seed = json.loads(owner.recv_bytes())
+    config, seeds = Config.model_validate(settings), np.random.SeedSequence(seed)
+    signal.setitimer(signal.ITIMER_REAL, 10 * (timeout_s := config.rollout.step_timeout_s))
+    find_game(config)  # Importing it may seed the global generators, alike in every process.
+    np.random.seed(global_seed := int(seeds.generate_state(1)[0]))
+    random.seed(global_seed)
+    with closing(make_env(config, 1)) as env:
+        owner.send_bytes(FINE + env.spec.model_dump_json().encode())
+        env.reset(seeds)
+        arrays, actions_type = outcome_arrays(env), actions_dtype(env.spec)
+        outcome = np.zeros(1, outcome_dtype(arrays))
+        while True:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            for name, array in arrays.items():
+                outcome[name] = array
+            owner.send_bytes(FINE + outcome.tobytes())
+            if not (message := owner.recv_bytes()):
+                return
+            actions = np.frombuffer(message, actions_type)
+            signal.setitimer(signal.ITIMER_REAL, timeout_s)
+            env.step({leaf.name: actions[leaf.name].copy() for leaf in env.spec.actions})
+
+
+def _die_with_owner(lifeline: int) -> None:
+    """Has the kernel kill this process group when the pipe closes, even in the middle of native code."""
+    if sys.platform == "linux":
+        fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpgrp())
+        fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
+        fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+
+
+def main(socket: int, lifeline: int) -> None:
+    _die_with_owner(lifeline)
+    os.set_inheritable(socket, False)
+    faulthandler.enable()
+    faulthandler.register(signal.SIGALRM, chain=True)  # Prints the stack, and then dies of it.
+    owner = Connection(socket)  # It stays open until the exit, which comes after any traceback.
+    try:
+        play(owner)
+    except InputError as error:
+        owner.send_bytes(REFUSAL + str(error).encode())
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
