@@ -4,7 +4,7 @@ INSTALLED := .venv/.installed
 # The tests' oracle. Its own dependencies are over a hundred packages that Hungry Geese does not need.
 KAGGLE := kaggle-environments==1.33.3
 
-.PHONY: install demo test lint types test-learning benchmark ablation generate lock
+.PHONY: install demo test lint types test-learning chaos soak fleet benchmark ablation generate lock
 
 install: $(INSTALLED)
 
@@ -22,7 +22,7 @@ demo: install
 	$(BIN)/sparring report runs/demo-geese
 
 test: lint types
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 lint: install
 	$(BIN)/ruff check .
@@ -39,6 +39,17 @@ types: install
 
 test-learning: install
 	$(BIN)/pytest -m learning -s
+
+chaos: install
+	$(BIN)/python -m tests.chaos
+
+soak: install
+	$(BIN)/python -m tests.soak
+
+fleet: install
+	$(BIN)/python -m benchmarks.learners
+	$(BIN)/python -m benchmarks.relays
+	$(BIN)/python -m benchmarks.members
 
 benchmark: install
 	$(BIN)/python -m benchmarks
