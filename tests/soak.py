@@ -25,7 +25,8 @@ def measure(run):
     figures = defaultdict(float)
     for member in sparring.status(run)["members"]:
         process, role = psutil.Process(member["pid"]), member["role"]
-        figures[role, "memory (MB)"] += process.memory_info().rss / 1e6
+        # Less the libraries' pages, which the kernel may drop at any time, and so hide a leak.
+        figures[role, "memory (MB)"] += ((memory := process.memory_info()).rss - memory.shared) / 1e6
         figures[role, "descriptors"] += process.num_fds()
         figures[role, "threads"] += process.num_threads()
     for path in run.rglob("*"):
@@ -45,7 +46,9 @@ def soak(folder, minutes):
         ends_at = time.monotonic() + 60 * minutes
         while time.monotonic() < ends_at:
             time.sleep(5)
-            samples.append(measure(run))
+            samples.append(now := measure(run))
+            memory = (f"{role} {size:.0f}" for (role, figure), size in now.items() if figure == "memory (MB)")
+            print(time.strftime("%X"), "MB:", ", ".join(sorted(memory)), file=sys.stderr)
         command.process.terminate()
         command.wait()
     finally:

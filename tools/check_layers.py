@@ -21,7 +21,7 @@ LAYERS = (
     ("errors", "search_path", "services.__init__"),
 )
 DEPTH = {package: depth for depth, layer in enumerate(LAYERS) for package in layer}
-LIGHT = {"config", "data", "envs", "errors", "league", "runs", "transport"}
+LIGHT = {"config", "data", "envs", "errors", "league", "runs", "search_path", "transport"}
 LIGHT |= {"services.coordinator", "services.dispatcher", "services.memory_pool"}
 HEAVY_LIBRARIES = {"torch", "numba"}
 
