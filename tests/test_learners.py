@@ -13,6 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sparring.services.learner.lockstep import LockstepLearner, allot
 from sparring.services.memory_pool.core import MemoryPool
+from torch.nn.parallel import DistributedDataParallel
 
 import sparring
 from sparring.acting.actors import PolicyActor
@@ -178,6 +179,8 @@ def test_weights_that_have_drifted_apart_are_brought_back_to_learner_0s(ranks):
 def test_when_one_hangs_up_the_others_stop_at_once_with_their_state(ranks):
     ranks[0].send(4)
     in_step(Rank.train, ranks)
+    # Threads that share a process can leave one of theirs in this, and with it that one's connections.
+    DistributedDataParallel._active_ddp_module = None
     ranks[0].learner._hang_up()
     in_step(Rank.train, ranks[1:])
     for rank in ranks[1:]:

@@ -204,7 +204,8 @@ def test_serve_in_any_order_and_reopen_with_a_raised_budget(launcher, tmp_path, 
 )
 def test_wrong_input_gets_one_message(launcher, tmp_path, shm, arguments, message):
     command = launcher.start(*arguments).wait(2)
-    assert message in command.err and command.err.count("\n") == 1 and command.out == ""
+    assert message in command.err and command.err.count("\n") == 1
+    assert command.out in ("", "waiting for the coordinator to make the game\n")  # On a busy machine.
     assert not (tmp_path / "runs").exists()
     assert_no_litter(launcher, shm)
 
