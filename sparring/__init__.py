@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from sparring.envs.game import Game
     from sparring.envs.structured_spaces import Label, Pointer, Units
     from sparring.errors import InputError, RunError
+    from sparring.launch.pulling import pull
     from sparring.launch.status import status
     from sparring.launch.training import train
 
@@ -27,6 +28,7 @@ __all__ = [
     "export",
     "load",
     "make",
+    "pull",
     "report",
     "status",
     "train",
@@ -45,6 +47,7 @@ _HOMES = {
     "export": "arena.export.exporting",
     "load": "arena.player",
     "make": "envs.as_pettingzoo",
+    "pull": "launch.pulling",
     "report": "arena.report.reporting",
     "status": "launch.status",
     "train": "launch.training",

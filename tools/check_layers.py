@@ -15,13 +15,13 @@ LAYERS = (
     ),
     ("arena", "games"),
     ("acting", "training", "runs"),
-    ("nets", "envs", "transport", "league"),
+    ("nets", "envs", "transport", "league", "cluster"),
     ("rl", "data"),
     ("config",),
-    ("errors", "search_path", "services.__init__"),
+    ("children", "errors", "services.__init__"),
 )
 DEPTH = {package: depth for depth, layer in enumerate(LAYERS) for package in layer}
-LIGHT = {"config", "data", "envs", "errors", "league", "runs", "search_path", "transport"}
+LIGHT = {"children", "cluster", "config", "data", "envs", "errors", "league", "runs", "transport"}
 LIGHT |= {"services.coordinator", "services.dispatcher", "services.memory_pool"}
 HEAVY_LIBRARIES = {"torch", "numba"}
 

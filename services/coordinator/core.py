@@ -17,6 +17,7 @@ from sparring.transport.core import Clock, Role
 from sparring.transport.meter import REFUSED_PREFIX
 from sparring.transport.wire.coordinator_pb2 import Assignment, Report
 
+from .autoscaler import Load, Totals
 from .best import Best
 from .drop_alarm import DropAlarm
 from .figures import Figures
@@ -77,6 +78,7 @@ class Coordinator:
             self.league = run.league and League(run, run.league, self._best, store, league_clock or clock)
             self._log = MetricsLog(run.folder)
         self._notices = run.notices()
+        self.remarks: list[str] = []  # The shell's own notices.
         self._outcome = State.STOPPED
         # The state to put back if the changed settings fail before they have trained anything.
         self._before_changes = (progress.state, progress.failure) if run.changes else None
@@ -171,7 +173,7 @@ class Coordinator:
                 self._best.offer(policy.encode(), mean)
 
     def notices(self) -> list[str]:
-        notices = [*self._notices, self._seating.notice()]
+        notices = [*self._notices, *self.remarks, self._seating.notice()]
         if self.progress.state is State.RUNNING and self._clock() - self._began_at > SILENCE_S:
             notices += [
                 f"no {role} has joined; waiting for one"
@@ -189,6 +191,22 @@ class Coordinator:
             "notices": self.notices(),
             "members": [describe_member(entry) for entry in self._roster.entries.values()],
         }
+
+    def load(self) -> Load:
+        total, servers = self._ledger.total, self._roster.working(Role.AI_SERVER)
+        return Load(
+            servers=sum(entry.report.HasField("version") for entry in servers),
+            most_servers=self._seating.max_games,
+            learners=len(self._learners.members()) * self._learners.is_training(),
+            incarnation=self.progress.incarnation,
+            totals=Totals(
+                servers_idle_s=total(Role.AI_SERVER, "idle_seconds"),
+                learners_idle_s=total(Role.LEARNER, "idle_seconds"),
+                versions=total(Role.LEARNER, "versions"),
+                generated=total(Role.AI_SERVER, "steps_generated"),
+                overwritten=self._ledger.dropped().get("overwritten", 0),
+            ),
+        )
 
     def close(self) -> None:
         if self._before_changes and self._before_changes[0].ended and self.progress.state is State.FAILED:

@@ -12,6 +12,8 @@ from sparring.transport.meter import SUM_SUFFIX, term_counters
 from .ledger import Ledger
 
 RECENT_EPISODES = 100
+_TRANSPORT = "transport"
+BOTTLENECKS = (Role.AI_SERVER, _TRANSPORT, Role.LEARNER)
 _WINDOW_S = 5.0
 # Both ends idle for more than this share of the time: the steps are stuck between them.
 _IDLE_SHARE = 0.5
@@ -118,5 +120,5 @@ class Figures:
 
 def _bottleneck(learner_idle: float, servers_idle: float) -> str:
     if min(learner_idle, servers_idle) > _IDLE_SHARE:
-        return "transport"
+        return _TRANSPORT
     return Role.AI_SERVER if learner_idle > servers_idle else Role.LEARNER

@@ -16,13 +16,15 @@ from sparring.transport.wire.samples_pb2 import Parcel
 
 log = logging.getLogger(__name__)
 _FROZEN_READER_S = 4.0
+# A ring fills and empties many times between two scrapes. This averages over a few seconds.
+_FILL_SMOOTHING = 0.1
 
 
 class MemoryPool(ReceivingCore):
     def __init__(self, job: Job, meter: Meter) -> None:
         super().__init__(job, meter)
         self._open_ring()
-        self._closed = False
+        self._closed, self._fill = False, 0.0
         self._lock = threading.Lock()  # Keeps the counters in step with the ring.
 
     def offer(self, parcel: Parcel, timeout_s: float) -> bool:
@@ -43,7 +45,9 @@ class MemoryPool(ReceivingCore):
         """Only keeps the books: the learner takes records without telling the pool."""
         with self._lock:
             try:
-                self._count_taken(still_here=self._exchange.unused_steps())
+                level = self._exchange.level()
+                self._count_taken(still_here=level.unused_steps)
+                self._fill += _FILL_SMOOTHING * (level.fill - self._fill)
                 self._free_at = time.monotonic()
             except RingBusyError:
                 if time.monotonic() - self._free_at > _FROZEN_READER_S:
@@ -57,6 +61,9 @@ class MemoryPool(ReceivingCore):
 
     def describe(self, report: Report) -> None:
         report.ring = str(self._path)
+
+    def gauges(self) -> dict[str, float]:
+        return {"ring_fill": self._fill}
 
     def waiting_for(self) -> str:
         return "a learner to read its ring" if steps_held(self.meter.totals()) else "unrolls from dispatchers"

@@ -18,9 +18,9 @@ import safetensors.numpy
 from sparring.acting.play import Endings
 from sparring.arena.episodes import play_episodes
 from sparring.arena.lineup import Lineup, open_lineup
+from sparring.children import ONE_THREAD, child_environment
 from sparring.config.sources import parse_arguments, to_arguments
 from sparring.errors import RunError
-from sparring.search_path import inherited_search_path
 
 
 def play_in_shards(lineup: Lineup, request: Mapping[str, Any], episodes: int, workers: int) -> Endings:
@@ -29,7 +29,7 @@ def play_in_shards(lineup: Lineup, request: Mapping[str, Any], episodes: int, wo
     cycle = lineup.env.spec.team_count * max(1, len(lineup.names) - 1)
     size = -(-episodes // (workers * cycle)) * cycle
     own, *shares = [min(size, episodes - first) for first in range(0, episodes, size)]
-    environment = {**os.environ, "OMP_NUM_THREADS": "1", **inherited_search_path()}
+    environment = child_environment() | ONE_THREAD
     with ExitStack() as stack:
         others = {}
         for shard, count in enumerate(shares, start=1):

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from sparring.cli import evaluate, export, report, serve, status, train, watch
+from sparring.cli import evaluate, export, pull, report, secret, serve, status, train, watch
 from sparring.errors import MESSAGE_PREFIX, InputError, RunError
 
 app = typer.Typer(
@@ -20,7 +20,9 @@ app.command("watch")(watch.command)
 app.command("export")(export.command)
 app.command("report")(report.command)
 app.command("status")(status.command)
+app.command("pull")(pull.command)
 app.command("serve")(serve.command)
+app.command("secret", hidden=True)(secret.command)
 
 
 def main() -> None:

@@ -1,11 +1,14 @@
 import logging
 import os
+import signal
+import sys
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from sparring.children import ONE_THREAD
 from sparring.cli.options import GAME_HELP, Minutes, Seed, Settings, Steps
 from sparring.errors import InputError
 
@@ -38,12 +41,22 @@ def command(
     metrics_port: Annotated[
         int, Option(min=0, max=65535, metavar="PORT", help="For Prometheus; 0 takes a free one.")
     ] = 0,
+    kubernetes: Annotated[
+        bool,
+        Option(
+            "--kubernetes",
+            help="For the coordinator in deploy/: scale the workers, and follow edits of GAME's YAML file.",
+        ),
+    ] = False,
     supervised: Annotated[bool, Option("--supervised", hidden=True)] = False,
     restarted: Annotated[bool, Option("--restarted", hidden=True)] = False,
 ) -> None:
     """Run one service. All of a run's services need the same SPARRING_TOKEN, and SPARRING_TLS if any."""
     # A game may fork, but its children never use gRPC, whose handlers would stall the fork.
     os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
+    os.environ.update(ONE_THREAD | dict(os.environ))
+    # Until it has anything to drain. As a container's first process it would otherwise ignore the signal.
+    signal.signal(signal.SIGTERM, lambda number, _: os._exit(128 + number))
     from sparring.transport.credentials import environment_credentials
     from sparring.transport.process import ServeOptions
 
@@ -56,12 +69,14 @@ def command(
         from sparring.config.request import given_settings
         from sparring.config.shorthands import with_shorthands
         from sparring.config.sources import parse_arguments
-        from sparring.services.coordinator.shell import serve
+        from sparring.services.coordinator.process import serve
 
         overrides = with_shorthands(parse_arguments(settings or []), steps=steps, minutes=minutes, seed=seed)
-        serve(run_dir.expanduser(), given_settings(game, overrides), options)
+        if serve(run_dir.expanduser(), lambda: given_settings(game, overrides), options, kubernetes):
+            os.execv(sys.executable, sys.orig_argv)  # A game is made before gRPC starts, so in a new process.
     else:
-        if coordinator is None or any(given is not None for given in (game, run_dir, steps, minutes, seed)):
+        others = (game, run_dir, steps, minutes, seed)
+        if coordinator is None or kubernetes or any(given is not None for given in others):
             raise InputError(
                 f"usage: sparring serve {role} --coordinator ADDRESS (which gives it game and settings)"
             )

@@ -3,16 +3,14 @@ from typing import Annotated
 
 from typer import Argument
 
-from sparring.cli.options import Json
+from sparring.cli.options import ADDRESS_HELP, Json
 
 
 def command(
-    run: Annotated[
-        str, Argument(metavar="DIR|ADDRESS", help="A run folder, or its coordinator's HOST:PORT.")
-    ],
+    run: Annotated[str, Argument(metavar="DIR|ADDRESS", help=f"A run folder, {ADDRESS_HELP}")],
     as_json: Json = False,
 ) -> None:
-    """Show a run's rates, lag, bottleneck and members. An address needs SPARRING_TOKEN."""
+    """Show a run's rates, lag, bottleneck and members."""
     from sparring.launch.status import status
 
     found = status(run)

@@ -285,6 +285,24 @@ class Checkpoint(Group):
     keep: Int = Field(3, ge=2, description="How many checkpoints stay on disk.")
 
 
+class Autoscale(Group):
+    max_servers: Int | None = Field(
+        None,
+        ge=1,
+        le=1 << 20,
+        description="On Kubernetes, [scale the AI servers](kubernetes.md#autoscaling) to what the learners "
+        "can use, up to this many. `null` leaves that to `kubectl scale`.",
+    )
+    min_servers: Int = Field(1, ge=1, description="And down to this many.")
+    every_s: Float = Field(30, ge=5, le=3600, description="Seconds over which each decision is measured.")
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.min_servers > (self.max_servers or self.min_servers):
+            raise ValueError("autoscale.min_servers may be at most autoscale.max_servers")
+        return self
+
+
 class Config(Group):
     game: str = Field(
         description="`duel`, `duel-paper`, `geese`, a Gymnasium or PettingZoo id, "
@@ -306,6 +324,7 @@ class Config(Group):
     league: League = League()
     eval: Eval = Eval()
     checkpoint: Checkpoint = Checkpoint()
+    autoscale: Autoscale = Autoscale()
 
     @model_validator(mode="after")
     def _weights_come_in_time(self) -> Self:

@@ -42,6 +42,15 @@ class Taken(NamedTuple):
     steps: int  # As its parcel's header said.
 
 
+class Level(NamedTuple):
+    unused_steps: int
+    fill: float  # At 1 the ring takes no more.
+
+
+def _pending(entries: Array) -> int:
+    return int(entries["steps"][entries["uses"] < entries["quota"]].sum())
+
+
 class Exchange:
     """One side's handle on the ring. The pool calls `put`, and the learner `take`.
 
@@ -89,11 +98,12 @@ class Exchange:
             self.drained.ring()
         return Taken(payload, bool(entries["uses"][index] == 0), int(entries["steps"][index]))
 
-    def unused_steps(self) -> int:
+    def level(self) -> Level:
         """Raises RingBusyError, as does `clear`."""
         with self._locked():
             entries = self._ring.entries()
-        return int(entries["steps"][entries["uses"] == 0].sum())
+            fill = 1.0 if self._is_full(entries) else _pending(entries) / self._ring.full_steps
+        return Level(int(entries["steps"][entries["uses"] == 0].sum()), fill)
 
     def clear(self) -> int:
         """Empties the ring, and returns how many of its steps were never used."""
@@ -115,5 +125,4 @@ class Exchange:
 
     def _is_full(self, entries: Array) -> bool:
         """Both sides see the same answer, so whenever the pool cannot write, the learner can read."""
-        pending = entries["steps"][entries["uses"] < entries["quota"]].sum()
-        return bool(pending >= self._ring.full_steps) or not self._ring.fits(self._max_record_bytes)
+        return _pending(entries) >= self._ring.full_steps or not self._ring.fits(self._max_record_bytes)

@@ -15,7 +15,7 @@ from sparring.data.layout import Array
 from sparring.data.spec import GameSpec
 from sparring.errors import InputError
 
-FORMAT = 3
+FORMAT = 4
 OPTIMIZER_PREFIX = "optimizer/"
 
 

@@ -1,8 +1,6 @@
 """One service's process, started by the launcher."""
 
 import logging
-import os
-import signal
 import subprocess
 import sys
 import threading
@@ -15,6 +13,7 @@ from pathlib import Path
 
 import psutil
 
+from sparring.children import kill_group
 from sparring.errors import MESSAGE_PREFIX, ending_of
 
 FROZEN_S = 5.0
@@ -101,11 +100,7 @@ class Child:
         """Ends it, and whatever its games started."""
         if self._reaped:
             return
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(after_s)
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._process.pid, signal.SIGKILL)
-        self._process.wait()
+        kill_group(self._process, after_s)
         self._reader.join(1)
         if self._process.stdin:
             self._process.stdin.close()

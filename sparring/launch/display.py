@@ -170,6 +170,8 @@ def print_status(status: Status) -> None:
         console.print(Text(status["failure"], style="red"))
     if status["members"]:
         columns = {"id": "member", "pid": "pid", "metrics_address": "metrics", "weights_from": "weights from"}
+        if len({member["host"] for member in status["members"]}) > 1:
+            columns = {"id": "member", "host": "host", "weights_from": "weights from"}
         table = Table(*columns.values(), box=None, pad_edge=False)
         for member in sorted(status["members"], key=lambda member: member["role"]):
             table.add_row(*(Text(str(member.get(key) or "")) for key in columns))

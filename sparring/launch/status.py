@@ -9,8 +9,9 @@ from typing import Any
 import grpc
 
 from sparring.errors import InputError
-from sparring.transport.credentials import Credentials, environment_credentials
-from sparring.transport.rpc import Client, host_of
+from sparring.launch.reaching import reach
+from sparring.transport.credentials import Credentials
+from sparring.transport.rpc import Client
 from sparring.transport.wire.coordinator_pb2 import StatusRequest, StopRequest
 from sparring.transport.wire.coordinator_pb2_grpc import CoordinatorStub
 
@@ -34,12 +35,12 @@ class CoordinatorClient(Client):
 
 
 def status(run: str | os.PathLike[str]) -> Status:
-    """The status of a run, given its folder or its coordinator's address (with SPARRING_TOKEN set)."""
+    """The status of a run, given its folder, `k8s://NAMESPACE`, or HOST:PORT with SPARRING_TOKEN set."""
     path = Path(run).expanduser()
     if path.exists() or ":" not in str(run):
         return _of_folder(path)
-    host_of(str(run))  # Refuses what is no address.
-    return _ask(str(run), environment_credentials())
+    with reach(str(run)) as target:
+        return _ask(*target)
 
 
 def _of_folder(path: Path) -> Status:
@@ -52,7 +53,7 @@ def _of_folder(path: Path) -> Status:
     if not folder.holds_run():
         raise InputError(f"{path} is not a run folder")
     if live := folder.live_address():
-        with suppress(InputError):  # The coordinator may be just going, or frozen.
+        with suppress(InputError, grpc.RpcError):  # The coordinator may be just going, or frozen.
             return _ask(live[0], Credentials(*live[1:]))
     progress = folder.read_progress()
     summary = describe_run(folder.read_config(), progress, last_line(folder.metrics_file))
@@ -62,9 +63,4 @@ def _of_folder(path: Path) -> Status:
 
 def _ask(address: str, credentials: Credentials) -> Status:
     with closing(CoordinatorClient(address, credentials)) as client:
-        try:
-            return client.status()
-        except grpc.RpcError as error:
-            if error.code() is grpc.StatusCode.UNAUTHENTICATED:
-                raise InputError(f"the coordinator at {address} refused SPARRING_TOKEN") from None
-            raise InputError(f"no coordinator answers at {address} ({credentials.describe()})") from None
+        return client.status()

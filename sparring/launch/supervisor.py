@@ -1,6 +1,5 @@
 """Runs the five services as local processes, restarts those that crash or freeze, and leaves no litter."""
 
-import os
 import secrets
 import signal
 import time
@@ -11,11 +10,11 @@ from pathlib import Path
 
 import grpc
 
+from sparring.children import child_environment
 from sparring.data.scratch import Scratch, sweep
 from sparring.errors import InputError, RunError
 from sparring.launch.child import Child
 from sparring.launch.status import CoordinatorClient, Status
-from sparring.search_path import inherited_search_path
 from sparring.transport.credentials import Credentials, environment_tls
 from sparring.transport.process import StopFlag
 
@@ -35,13 +34,10 @@ class Supervisor:
         token = secrets.token_urlsafe(32)
         self._client = CoordinatorClient(self._address, Credentials(token, environment_tls()))
         self._environment = {
-            "OMP_NUM_THREADS": "1",
-            "OPENBLAS_NUM_THREADS": "1",
             "GRPC_VERBOSITY": "ERROR",
-            **os.environ,
+            **child_environment(),
             "PYTHONFAULTHANDLER": "1",
             "PYTHONUNBUFFERED": "1",
-            **inherited_search_path(),
             "SPARRING_TOKEN": token,
         }
         own = ["coordinator", f"--run-dir={run_dir}", f"--listen={self._address}", "--", *arguments]

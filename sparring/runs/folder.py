@@ -22,7 +22,15 @@ _OWN_FILES = (
     *("config.yaml", "metrics.jsonl", "league.sqlite"),
     *("policy.safetensors", "best.safetensors", "checkpoints", "snapshots"),
 )
+# What a copy of the run holds: not the token, nor files half written. A copy begins with what marks a run.
+_LASTING = ("run.json", *_OWN_FILES, "tensorboard", "logs")
 _LOCK_TRIES = 10
+
+
+def is_lasting(name: str) -> bool:
+    """Whether this relative path is part of a run."""
+    first, *others = name.split("/")
+    return first in _LASTING and len(others) < 2 and all(each[:1] not in ("", ".") for each in others)
 
 
 class RunFolder:
@@ -53,7 +61,7 @@ class RunFolder:
         if self._lock:
             return
         if not self.holds_run() and (found := [name for name in _OWN_FILES if (self.path / name).exists()]):
-            raise InputError(f"{self.path} holds {found[0]} but no run.json; give another --run-dir")
+            raise InputError(f"{self.path} holds {found[0]} but no run.json; give another folder")
         with self.writing():
             self.path.mkdir(parents=True, exist_ok=True)
             lock = self._lock_file.open("ab")
@@ -64,7 +72,7 @@ class RunFolder:
             time.sleep(0.05)
         else:
             lock.close()
-            raise InputError(f"another run is using {self.path}; stop it, or give another --run-dir")
+            raise InputError(f"another run is using {self.path}; stop it, or give another folder")
         self._lock = lock
         for folder in (self.path, self.checkpoints, self.snapshots, self.logs, self.tensorboard):
             if folder.exists() and not os.access(folder, os.W_OK):
@@ -77,6 +85,12 @@ class RunFolder:
                 self._live_file.unlink()
             self._lock.close()
             self._lock = None
+
+    def lasting_files(self) -> list[Path]:
+        found = (path for name in _LASTING for path in (self.path / name, *self.path.glob(f"{name}/*")))
+        return [
+            path for path in found if path.is_file() and is_lasting(path.relative_to(self.path).as_posix())
+        ]
 
     def read_config(self) -> Config:
         return merge(read_file(self.config_file))

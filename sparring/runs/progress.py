@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from sparring.data.spec import GameSpec
 
-FORMAT = 3
+FORMAT = 4
 
 
 class State(StrEnum):

@@ -67,7 +67,7 @@ class Downloader(Client):
     def _complete(self, first: Chunk, store: BlobStore) -> Blob:
         if not 0 < first.size <= MAX_BLOB_BYTES:
             raise DownloadError(f"{self.address} offers a blob of {first.size:,} bytes")
-        blob = Blob(first.name, first.stamp, first.size)
+        blob = Blob(first.name, first.stamp, first.size, born_at=time.monotonic() - first.age_s)
         store.add_chunk(blob, first.data)
         for index in range(1, blob.chunk_count):
             store.add_chunk(blob, self._chunk(blob.name, index).data)

@@ -2,6 +2,7 @@
 
 import hashlib
 import threading
+import time
 from collections import OrderedDict
 from dataclasses import dataclass, field
 
@@ -18,6 +19,7 @@ class Blob:
     stamp: int
     size: int
     chunks: list[bytes] = field(default_factory=list)
+    born_at: float = field(default_factory=time.monotonic)
 
     @classmethod
     def of(cls, data: bytes, stamp: int = 0) -> "Blob":
@@ -27,6 +29,10 @@ class Blob:
     @property
     def chunk_count(self) -> int:
         return -(-self.size // CHUNK_BYTES)
+
+    @property
+    def age_s(self) -> float:
+        return time.monotonic() - self.born_at
 
     def data(self) -> bytes:
         return b"".join(self.chunks)
@@ -91,7 +97,8 @@ class BlobStore:
                 return None
             if not self._news.wait_for(lambda: request.index < len(blob.chunks), timeout_s):
                 return Chunk()
-        return Chunk(name=blob.name, stamp=blob.stamp, size=blob.size, data=blob.chunks[request.index])
+        data = blob.chunks[request.index]
+        return Chunk(name=blob.name, stamp=blob.stamp, size=blob.size, data=data, age_s=blob.age_s)
 
     def _newer_than(self, stamp: int) -> Blob | None:
         newest = self._arriving or self.weights

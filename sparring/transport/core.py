@@ -55,6 +55,10 @@ class Core(ABC):
         """Adds its own fields to a heartbeat. Called from another thread."""
         return
 
+    def gauges(self) -> dict[str, float]:
+        """Its own, for Prometheus. Called from another thread."""
+        return {}
+
     @abstractmethod
     def waiting_for(self) -> str:
         """Whom it depends on, if it is not getting on."""

@@ -50,11 +50,11 @@ class Credentials:
         return grpc.ssl_server_credentials([pair])
 
 
-def _read(path: Path) -> bytes:
+def _read(path: Path, variable: str = "SPARRING_TLS") -> bytes:
     try:
         return path.read_bytes()
     except OSError as error:
-        raise InputError(f"SPARRING_TLS: cannot read {path}: {error.strerror}") from None
+        raise InputError(f"{variable}: cannot read {path}: {error.strerror}") from None
 
 
 def _shake_hands_with_self(authority: Path, certificate: Path, key: Path) -> None:
@@ -73,8 +73,10 @@ def environment_tls() -> Path | None:
 
 
 def environment_credentials() -> Credentials:
-    # Stripped, since a token read from a file ends in a newline.
-    token = os.environ.get("SPARRING_TOKEN", "").strip()
+    token = os.environ.get("SPARRING_TOKEN", "")
+    if not token and (file := os.environ.get("SPARRING_TOKEN_FILE")):
+        token = _read(Path(file).expanduser(), "SPARRING_TOKEN_FILE").decode("utf-8-sig", "replace")
+    token = token.strip()  # One from a file ends in a newline.
     if not (token.isascii() and token.isprintable()):
         raise InputError("SPARRING_TOKEN must be printable ASCII")
     return Credentials(token, environment_tls())

@@ -3,10 +3,22 @@
 import threading
 from collections import defaultdict
 from collections.abc import Mapping
+from typing import Literal, get_args
 
 DROPPED_PREFIX = "steps_dropped_"
 REFUSED_PREFIX = "refused_"
 SUM_SUFFIX = "_sum"
+DropReason = Literal[
+    "stale",
+    "overwritten",
+    "non_finite",
+    "non_finite_gradient",
+    "refused",
+    "game_crashed",
+    "interrupted",
+    "shutdown",
+]
+DROP_REASONS: tuple[DropReason, ...] = get_args(DropReason)
 
 
 class Meter:
@@ -19,7 +31,7 @@ class Meter:
             for name, amount in amounts.items():
                 self._totals[name] += amount
 
-    def drop(self, reason: str, steps: int) -> None:
+    def drop(self, reason: DropReason, steps: int) -> None:
         if steps:
             self.add(**{DROPPED_PREFIX + reason: steps})
 

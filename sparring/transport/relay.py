@@ -8,6 +8,7 @@ from contextlib import closing
 from sparring.transport.blob_service import Downloader, DownloadError
 from sparring.transport.blobs import BlobStore
 from sparring.transport.member import Grievance
+from sparring.transport.meter import Meter
 from sparring.transport.worker import Worker
 
 log = logging.getLogger(__name__)
@@ -26,7 +27,7 @@ def follow_weights(worker: Worker, run_id: str, store: BlobStore, done: threadin
             while not done.is_set() and worker.assignment.weights_from.id == parent.id:
                 tried_at = time.monotonic()
                 try:
-                    if downloader.newer_weights(store) or not _is_behind(worker, store):
+                    if _receive(downloader, store, worker.meter) or not _is_behind(worker, store):
                         grievance.clear()
                     else:
                         grievance.note(tried_at, _STALL_S)
@@ -34,6 +35,14 @@ def follow_weights(worker: Worker, run_id: str, store: BlobStore, done: threadin
                     log.debug("no weights: %s", error)
                     grievance.note(tried_at)
                     done.wait(_RETRY_S)
+
+
+def _receive(downloader: Downloader, store: BlobStore, meter: Meter) -> bool:
+    had = store.weights
+    got = downloader.newer_weights(store)
+    if got and had and store.weights:  # The first may have been published long before this server came.
+        meter.add(weights_received=1, weight_delay_seconds=store.weights.age_s)
+    return got
 
 
 def _is_behind(worker: Worker, store: BlobStore) -> bool:

@@ -5,12 +5,13 @@ import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
-from grpc_health.v1 import health, health_pb2_grpc
+from grpc_health.v1 import health_pb2_grpc
 
 from sparring.data.limits import MAX_CALLS, MAX_MESSAGE_BYTES, MAX_REPLY_BYTES
 from sparring.errors import InputError
 from sparring.transport.credentials import TLS_NAME, Credentials
 from sparring.transport.gate import Gate, authorization
+from sparring.transport.health import Health
 from sparring.transport.meter import Meter
 
 _CHANNEL_OPTIONS = [
@@ -99,8 +100,8 @@ class Server:
             options=[*_SERVER_OPTIONS, ("grpc.max_receive_message_length", max_bytes)],
             maximum_concurrent_rpcs=MAX_CALLS,
         )
-        # Serving means alive. An AI server whose games stall exits by itself.
-        health_pb2_grpc.add_HealthServicer_to_server(health.HealthServicer(), self.grpc)
+        self.health = Health()
+        health_pb2_grpc.add_HealthServicer_to_server(self.health, self.grpc)
         try:
             if certificate:
                 self.port = self.grpc.add_secure_port(listen, certificate)

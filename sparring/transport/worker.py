@@ -9,6 +9,7 @@ from contextlib import closing, contextmanager, suppress
 
 import grpc
 
+from sparring.config.schema import Config
 from sparring.data.limits import MAX_MESSAGE_BYTES, MAX_PARCEL_BYTES
 from sparring.errors import InputError
 from sparring.transport.background import background
@@ -16,7 +17,7 @@ from sparring.transport.core import PATIENCE_S, Core, Role
 from sparring.transport.member import LONG_WAIT_S, Member
 from sparring.transport.meter import steps_held
 from sparring.transport.process import ServeOptions, StopFlag, service_process
-from sparring.transport.prometheus import serve_metrics
+from sparring.transport.prometheus import Sample, counter_samples, serve_metrics
 from sparring.transport.rpc import Client, Server, join_address, own_host_towards
 from sparring.transport.wire.coordinator_pb2 import Assignment, Job
 from sparring.transport.wire.coordinator_pb2_grpc import CoordinatorStub
@@ -37,7 +38,7 @@ class Worker(Member):
         self._stub = CoordinatorStub(self.coordinator.channel)
         self._stop = stop
         self._changed = threading.Event()
-        self._refused = self._has_driven = False
+        self._refused = self._has_driven = self._in_touch = False
         self._said = ""
         self._followed: Assignment | None = None
 
@@ -45,7 +46,9 @@ class Worker(Member):
         max_bytes = MAX_MESSAGE_BYTES + MAX_PARCEL_BYTES * (role in (Role.DISPATCHER, Role.MEMORY_POOL))
         self.server = Server(options.listen or join_address(host, 0), self.credentials, self.meter, max_bytes)
         self.identity.address = self.server.address(host)
-        port = serve_metrics(self.server.host, options.metrics_port, self.meter.totals, self._gauges)
+        self._health = self.server.health
+        self._health.awaited = self._awaited
+        port = serve_metrics(self.server.host, options.metrics_port, self._samples, self._health)
         self.identity.metrics_address = join_address(self.server.reachable_host(host), port)
 
     def jobs(self) -> Iterator[Job]:
@@ -54,12 +57,15 @@ class Worker(Member):
         while not self._stop:
             if self._refused:
                 raise InputError(f"the coordinator at {self.coordinator.address} refused SPARRING_TOKEN")
+            self._health.turn()
             self._changed.clear()
             if job := self._job_to_do():
                 if self.identity.run_id not in ("", job.run_id):
                     self.identity.finished = 0
                     self.meter.clear()
                 self.identity.run_id, self.job = job.run_id, job
+                config = Config.model_validate_json(job.config_json)
+                self._health.allow_for(max(config.rollout.step_timeout_s, config.learner.timeout_s))
                 yield job
                 self.identity.finished = job.serial
                 self.job = self.core = None
@@ -79,6 +85,7 @@ class Worker(Member):
             if not self._follow(core):
                 return
             alive()
+            self._health.turn()
             if not core.step():
                 began = time.monotonic()
                 core.wait()
@@ -142,12 +149,12 @@ class Worker(Member):
             self.assignment = self._stub.Heartbeat(
                 report, timeout=_HEARTBEAT_TIMEOUT_S, metadata=self.coordinator.auth
             )
-            self.coordinator_answered_at = time.monotonic()
+            self.coordinator_answered_at, self._in_touch = time.monotonic(), True
             self._changed.set()
         except grpc.RpcError as error:
             self._refused = error.code() is grpc.StatusCode.UNAUTHENTICATED
             if time.monotonic() - self.coordinator_answered_at > LONG_WAIT_S:
-                waiting_for = self._the_coordinator()
+                waiting_for, self._in_touch = self._the_coordinator(), False
         self._say_waiting(waiting_for)
 
     def _find_own_host(self) -> str:
@@ -166,8 +173,16 @@ class Worker(Member):
             self._said = whom
             log.info(f"waiting for {whom}" if whom else "no longer waiting")
 
-    def _gauges(self) -> dict[str, float]:
-        return {"steps_held": steps_held(self.meter.totals()), "working": self.job is not None}
+    def _awaited(self) -> str:
+        if not self._in_touch:
+            return self._the_coordinator()
+        return "its job to be set up" if self.assignment.job.serial and not self.core else ""
+
+    def _samples(self) -> Iterator[Sample]:
+        yield from counter_samples(totals := self.meter.totals())
+        gauges = core.gauges() if (core := self.core) else {}
+        gauges |= {"steps_held": steps_held(totals), "working": self.job is not None}
+        yield from (Sample(name, value) for name, value in gauges.items())
 
 
 @contextmanager

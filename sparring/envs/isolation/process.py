@@ -11,11 +11,11 @@ from multiprocessing import Pipe
 
 import numpy as np
 
+from sparring.children import child_environment, kill_group
 from sparring.config.schema import Config
 from sparring.data.spec import GameSpec
 from sparring.envs.isolation.messages import REFUSAL
 from sparring.errors import InputError, ending_of
-from sparring.search_path import inherited_search_path
 
 # It ends itself at the time limit, with its stack. This is for one that cannot.
 _GRACE_S = 2.0
@@ -37,12 +37,7 @@ class GameProcess:
             [sys.executable, "-P", "-m", "sparring.envs.isolation", *map(str, handed)],
             stdin=subprocess.DEVNULL,
             pass_fds=handed,
-            env={
-                "OMP_NUM_THREADS": "1",
-                "OPENBLAS_NUM_THREADS": "1",
-                **os.environ,
-                **inherited_search_path(),
-            },
+            env=child_environment(),
             process_group=0,  # Away from the terminal's Ctrl-C, and together with whatever it starts.
         )
         theirs.close()
@@ -73,11 +68,7 @@ class GameProcess:
     def kill(self, after_s: float = 0) -> None:
         if self.connection.closed:
             return
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(after_s)
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._process.pid, signal.SIGKILL)
-        self._process.wait()
+        kill_group(self._process, after_s)
         self.connection.close()
         os.close(self._lifeline)
 

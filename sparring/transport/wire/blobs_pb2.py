@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#sparring/transport/wire/blobs.proto\x12\x08sparring\"[\n\x0c\x43hunkRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x0e\n\x04name\x18\x02 \x01(\tH\x00\x12\x14\n\nnewer_than\x18\x03 \x01(\x03H\x00\x12\r\n\x05index\x18\x04 \x01(\rB\x06\n\x04\x62lob\"@\n\x05\x43hunk\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05stamp\x18\x02 \x01(\x03\x12\x0c\n\x04size\x18\x03 \x01(\x04\x12\x0c\n\x04\x64\x61ta\x18\x04 \x01(\x0c\x32\x39\n\x05\x42lobs\x12\x30\n\x05\x46\x65tch\x12\x16.sparring.ChunkRequest\x1a\x0f.sparring.Chunkb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#sparring/transport/wire/blobs.proto\x12\x08sparring\"[\n\x0c\x43hunkRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x0e\n\x04name\x18\x02 \x01(\tH\x00\x12\x14\n\nnewer_than\x18\x03 \x01(\x03H\x00\x12\r\n\x05index\x18\x04 \x01(\rB\x06\n\x04\x62lob\"O\n\x05\x43hunk\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05stamp\x18\x02 \x01(\x03\x12\x0c\n\x04size\x18\x03 \x01(\x04\x12\x0c\n\x04\x64\x61ta\x18\x04 \x01(\x0c\x12\r\n\x05\x61ge_s\x18\x05 \x01(\x01\x32\x39\n\x05\x42lobs\x12\x30\n\x05\x46\x65tch\x12\x16.sparring.ChunkRequest\x1a\x0f.sparring.Chunkb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,7 +34,7 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CHUNKREQUEST']._serialized_start=49
   _globals['_CHUNKREQUEST']._serialized_end=140
   _globals['_CHUNK']._serialized_start=142
-  _globals['_CHUNK']._serialized_end=206
-  _globals['_BLOBS']._serialized_start=208
-  _globals['_BLOBS']._serialized_end=265
+  _globals['_CHUNK']._serialized_end=221
+  _globals['_BLOBS']._serialized_start=223
+  _globals['_BLOBS']._serialized_end=280
 # @@protoc_insertion_point(module_scope)

@@ -55,6 +55,7 @@ class Chunk(_message.Message):
     STAMP_FIELD_NUMBER: _builtins.int
     SIZE_FIELD_NUMBER: _builtins.int
     DATA_FIELD_NUMBER: _builtins.int
+    AGE_S_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Empty when the wait ran out. Ask again."""
     stamp: _builtins.int
@@ -62,6 +63,8 @@ class Chunk(_message.Message):
     size: _builtins.int
     """Of the whole blob, in bytes."""
     data: _builtins.bytes
+    age_s: _builtins.float
+    """Since the learner published it. Each hop adds its own share, so that no two clocks need agree."""
     def __init__(
         self,
         *,
@@ -69,10 +72,11 @@ class Chunk(_message.Message):
         stamp: _builtins.int = ...,
         size: _builtins.int = ...,
         data: _builtins.bytes = ...,
+        age_s: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["data", b"data", "name", b"name", "size", b"size", "stamp", b"stamp"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["age_s", b"age_s", "data", b"data", "name", b"name", "size", b"size", "stamp", b"stamp"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
