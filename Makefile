@@ -4,7 +4,10 @@ INSTALLED := .venv/.installed
 # The tests' oracle. Its own dependencies are over a hundred packages that Hungry Geese does not need.
 KAGGLE := kaggle-environments==1.33.3
 
-.PHONY: install demo test lint types test-learning chaos soak fleet benchmark ablation generate lock
+DEVICE ?= cpu
+
+.PHONY: install demo test lint types test-learning wheels image smoke test-cluster
+.PHONY: chaos soak fleet benchmark ablation generate lock
 
 install: $(INSTALLED)
 
@@ -40,6 +43,22 @@ types: install
 test-learning: install
 	$(BIN)/pytest -m learning -s
 
+# For a build without a network. The wheels are for the image's Python, on this machine's kind of Linux.
+wheels: install
+	rm -rf wheels && mkdir wheels
+	$(BIN)/python tools/image/requirements.py $(DEVICE) --extras "$(EXTRAS)" $(WHEEL_FLAGS) > wheels/requirements.txt
+	$(BIN)/pip download --quiet --dest wheels --only-binary :all: --python-version 3.11 \
+		--constraint requirements.lock --requirement wheels/requirements.txt
+
+image:
+	docker build --tag sparring:local --build-arg DEVICE=$(DEVICE) --build-arg EXTRAS="$(EXTRAS)" .
+
+smoke: install
+	$(BIN)/pytest -m smoke -s -v --exitfirst
+
+test-cluster: install image
+	$(BIN)/pytest -m cluster -s -v --exitfirst
+
 chaos: install
 	$(BIN)/python -m tests.chaos
 
@@ -60,6 +79,7 @@ ablation: install
 generate: install
 	$(BIN)/python -m tools.generate_wire
 	$(BIN)/python -m tools.settings_page > docs/settings.md
+	$(BIN)/python -m tools.monitoring
 
 # Takes the newest of everything but torch. Its own dependencies differ by platform, so they are left to it.
 lock:

@@ -1,0 +1,49 @@
+# No `replicas`: it starts at one, and applying again keeps what `kubectl scale` or the coordinator chose.
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: ai-server, namespace: sparring}
+spec:
+  strategy: # A full cluster has no room for a spare pod.
+    rollingUpdate: {maxSurge: 0, maxUnavailable: 25%}
+  selector:
+    matchLabels: {app: ai-server}
+  template:
+    metadata:
+      labels: {app: ai-server, tier: run}
+    spec:
+      automountServiceAccountToken: false
+      shareProcessNamespace: true # The pod's first process then reaps what a game leaves behind.
+      terminationGracePeriodSeconds: 15
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+        - name: ai-server
+          image: sparring:local
+          args: [serve, ai-server, "--coordinator=coordinator:7700", "--listen=0.0.0.0:7700", --metrics-port=9100]
+          env:
+            - name: SPARRING_TOKEN
+              valueFrom:
+                secretKeyRef: {name: token, key: token}
+          ports:
+            - {name: metrics, containerPort: 9100}
+          resources:
+            requests: {cpu: 100m, memory: 512Mi} # It can use one core. Ask for that on a real cluster.
+          startupProbe:
+            httpGet: {path: /healthz, port: 9100}
+            periodSeconds: 1
+            failureThreshold: 120
+          livenessProbe:
+            httpGet: {path: /healthz, port: 9100}
+            timeoutSeconds: 5
+            periodSeconds: 10
+            failureThreshold: 60 # A native game can keep it from answering. One that hangs ends it sooner.
+          readinessProbe:
+            httpGet: {path: /readyz, port: 9100}
+            timeoutSeconds: 5
+            periodSeconds: 5
+          terminationMessagePolicy: FallbackToLogsOnError
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities: {drop: [ALL]}

@@ -1,0 +1,3 @@
+game: duel
+budget:
+  steps: 1e8
