@@ -14,7 +14,7 @@ def shm(tmp_path_factory, monkeypatch):
     """Each test has shared memory of its own, so that what it leaves there is its own litter."""
     folder = tmp_path_factory.mktemp("shm")
     monkeypatch.setenv("SPARRING_SHM_DIR", str(folder))
-    for name in ("SPARRING_TOKEN", "SPARRING_TLS"):
+    for name in ("SPARRING_TOKEN", "SPARRING_TOKEN_FILE", "SPARRING_TLS", "KUBERNETES_SERVICE_HOST"):
         monkeypatch.delenv(name, raising=False)
     return folder
 

@@ -5,6 +5,8 @@ import os
 import subprocess
 import sys
 import time
+import urllib.error
+import urllib.request
 from contextlib import suppress
 
 import psutil
@@ -21,6 +23,16 @@ def wait_until(condition, timeout_s=PATIENCE_S, pause_s=0.1):
         assert time.monotonic() < give_up_at, "timed out"
         time.sleep(pause_s)
     return result
+
+
+def get(address, path):
+    """The status and the text of a page."""
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    try:
+        with direct.open(f"http://{address}{path}", timeout=PATIENCE_S) as page:
+            return page.status, page.read().decode()
+    except urllib.error.HTTPError as error:
+        return error.code, error.read().decode()
 
 
 def metrics(run_dir):

@@ -2,10 +2,10 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
-import urllib.request
 from contextlib import closing
 
 import psutil
@@ -16,8 +16,10 @@ from prometheus_client.parser import text_string_to_metric_families
 import sparring
 from sparring.transport.credentials import Credentials
 from sparring.transport.rpc import Client
+from tests.deployment.programs import ROOT
+from tests.deployment.watching import dashboard_queries
 from tests.games import named
-from tests.running import assert_balanced, members, metrics, snapshot, wait_for_steps, wait_until
+from tests.running import assert_balanced, get, members, metrics, snapshot, wait_for_steps, wait_until
 
 ROLES = ("ai-server", "dispatcher", "memory-pool", "learner", "coordinator")
 
@@ -27,10 +29,8 @@ def assert_no_litter(launcher, shm):
 
 
 def scrape(member):
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    with direct.open(f"http://{member['metrics_address']}/metrics") as page:
-        families = text_string_to_metric_families(page.read().decode())
-        return {sample.name: sample.value for family in families for sample in family.samples}
+    families = text_string_to_metric_families(get(member["metrics_address"], "/metrics")[1])
+    return {sample.name: sample.value for family in families for sample in family.samples}
 
 
 def test_eight_servers_learn_relay_weights_and_balance(launcher, tmp_path, shm):
@@ -68,6 +68,11 @@ def test_eight_servers_learn_relay_weights_and_balance(launcher, tmp_path, shm):
             assert not any(
                 "libtorch" in region.path for region in psutil.Process(member["pid"]).memory_maps()
             )
+
+    # CartPole has no league and one reward term. `make test-cluster` covers those.
+    queries = str(dashboard_queries("pipeline") + dashboard_queries("learning"))
+    asked = re.findall(r"sparring_(?!run_term)\w+", queries + (ROOT / "deploy/rules/alerts.yaml").read_text())
+    assert set(asked) - {name for member in everyone.values() for name in scrape(member)} == set()
 
     command.process.terminate()
     assert "\x1b" not in command.wait().out and "bottleneck" in command.out
@@ -167,6 +172,12 @@ def test_serve_in_any_order_and_reopen_with_a_raised_budget(launcher, tmp_path, 
     address, run = f"unix:{tmp_path / 'socket'}", tmp_path / "run"
     workers = [launcher.start("serve", role, "--coordinator", address) for role in ROLES[:-1]]
     wait_until(lambda: all(f"waiting for the coordinator at {address}" in worker.err for worker in workers))
+    ports = [re.search(r"metrics on (\S+)", worker.err)[1] for worker in workers]
+
+    def probes(path):
+        return {get(port, path)[0] for port in ports}
+
+    assert (probes("/healthz"), probes("/readyz")) == ({200}, {503})
     for steps in (102_400, 204_800):
         coordinator = launcher.start(
             "serve", "coordinator", "CartPole-v1", "--steps", steps, "--run-dir", run, "--listen", address
@@ -175,6 +186,7 @@ def test_serve_in_any_order_and_reopen_with_a_raised_budget(launcher, tmp_path, 
         wait_until(lambda: sparring.status(address)["state"] == "finished")
         assert sparring.load(run).steps_trained == steps
         assert_balanced(sparring.status(address))
+        wait_until(lambda: probes("/readyz") == {200})
         stranger = launcher.start("serve", "dispatcher", "--coordinator", address, SPARRING_TOKEN="wrong")
         assert "refused SPARRING_TOKEN" in stranger.wait(2).err
         coordinator.process.terminate()
@@ -199,6 +211,7 @@ def test_serve_in_any_order_and_reopen_with_a_raised_budget(launcher, tmp_path, 
         (["eval", "nowhere"], "nowhere is no run folder or policy file"),
         (["status", "."], "not a run folder"),
         (["serve", "learner"], "--coordinator"),
+        (["serve", "coordinator", "geese", "--run-dir=runs/a", "--kubernetes"], "needs a pod"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -9,7 +9,7 @@ import urllib.request
 import yaml
 
 from tests.deployment.programs import ROOT, run, succeeds
-from tests.running import wait_until
+from tests.running import get, wait_until
 
 UPSTREAM = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]["prometheus"]["image"]
 ROLES = {"coordinator", "ai-server", "dispatcher", "memory-pool", "learner"}
@@ -33,11 +33,11 @@ def prometheus_image(folder):
     return "sparring-test-prometheus:local"
 
 
-def dashboard_queries():
+def dashboard_queries(name="*"):
     """(title, PromQL) from the JSON that Grafana gets."""
     return [
         (panel["title"], target["expr"].replace("$__rate_interval", "20s"))
-        for path in sorted((ROOT / "deploy" / "dashboards").glob("*.json"))
+        for path in sorted((ROOT / "deploy" / "dashboards").glob(f"{name}.json"))
         for panel in json.loads(path.read_text())["panels"]
         for target in panel["targets"]
     ]
@@ -48,10 +48,9 @@ class Prometheus:
         self._address = address
 
     def get(self, path, **arguments):
-        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        url = f"http://{self._address}/api/v1/{path}?{urllib.parse.urlencode(arguments)}"
-        with direct.open(url, timeout=30) as reply:
-            return json.load(reply)["data"]
+        code, text = get(self._address, f"/api/v1/{path}?{urllib.parse.urlencode(arguments)}")
+        assert code == 200, text
+        return json.loads(text)["data"]
 
     def values(self, query):
         return [float(series["value"][1]) for series in self.get("query", query=query)["result"]]
