@@ -1,6 +1,6 @@
 # docker compose up --build                         trains geese for a few minutes
 # docker compose --profile monitoring up --scale ai-server=4
-# SPARRING_RUN="duel --minutes 30 --run-dir /runs/duel" docker compose up
+# For another run, put a line in .env:              SPARRING_RUN=duel --minutes 30 --run-dir /runs/duel
 name: sparring
 
 x-service: &service

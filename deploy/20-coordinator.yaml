@@ -34,11 +34,12 @@ spec:
             - serve
             - coordinator
             - /etc/sparring/run.yaml
-            - --run-dir=/runs/run # Another name starts another run, and leaves this one on the volume.
+            - --run-dir=/runs/$(RUN)
             - --listen=0.0.0.0:7700
             - --metrics-port=9100
             - --kubernetes
           env:
+            - {name: RUN, value: run} # Another name starts another run, and leaves this one on the volume.
             - name: SPARRING_TOKEN
               valueFrom:
                 secretKeyRef: {name: token, key: token}

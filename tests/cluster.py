@@ -15,11 +15,11 @@ class Cluster:
         self.folder, self.now, self.reports, self.assignments = folder, 0.0, {}, {}
         self.open(**given)
 
-    def open(self, new_launch=False, **given):
+    def open(self, new_launch=False, edited=False, **given):
         run = open_run(
             self.folder, {"game": "CartPole-v1", **{k.replace("__", "."): v for k, v in given.items()}}
         )
-        self.core = Coordinator(run, BlobStore(), new_launch, clock=lambda: self.now)
+        self.core = Coordinator(run, BlobStore(), new_launch, clock=lambda: self.now, edited=edited)
 
     def join(self, role, name, **fields):
         self.reports[name] = Report(id=name, role=role, address=f"{name}:1", **fields)

@@ -11,11 +11,9 @@ import pytest
 from kubernetes.client import Configuration
 from sparring.services.coordinator.autoscaler import Load, Totals
 from sparring.services.coordinator.fleet import Fleet
-from sparring.services.coordinator.settings_file import SettingsFile
 
 from sparring.cluster.namespace import Namespace
 from sparring.config.layers import merge
-from sparring.config.request import given_settings
 from sparring.config.schema import Autoscale
 from sparring.errors import InputError
 from tests.cluster import Cluster
@@ -114,7 +112,7 @@ def test_a_fault_elsewhere_scales_nothing(growth):
 
 
 def test_the_load_counts_only_servers_that_play(tmp_path):
-    cluster = Cluster(tmp_path, rollout__length=32)
+    cluster = Cluster(tmp_path, rollout__length=32, learner__batch=512)
     learner, playing = cluster.join("learner", "learner"), cluster.join("ai-server", "playing")
     cluster.join("ai-server", "still making its games")
     assert cluster.core.load()[:3] == (0, 256 * 512 // 64, 0)
@@ -201,23 +199,3 @@ def test_a_secret_is_filled_once(api, launcher, tmp_path):
     launcher.start("secret", "mine", "empty", "new").wait()
     mine, empty, new = ((tmp_path / name).read_text() for name in ("mine", "empty", "new"))
     assert mine == "chosen\n" and len(empty) == len(new) == 48 and empty != new
-
-
-@pytest.mark.parametrize(
-    ("edited", "news", "trouble"),
-    [
-        ("game: geese\nbudget: {steps: 1000}  # Reworded.\nlearner.lr: 1e-3", False, ""),
-        ("game: geese\nbudget.steps: 2e3\nlearner.lr: 1e-3", True, ""),
-        ("game: geese\nbudget.steps: 1e3", False, "removed keep their values: learner.lr"),
-        ("game: duel", False, "game is geese in this run"),
-        ("game: geese\nbudget.step: 2e3", False, "the nearest is budget.steps"),
-        ("game: [", False, "line 1"),
-    ],
-)
-def test_only_a_sound_edit_restarts_the_coordinator(tmp_path, edited, news, trouble):
-    (path := tmp_path / "run.yaml").write_text("game: geese\nbudget.steps: 1e3\nlearner.lr: 1e-3")
-    file = SettingsFile(
-        lambda: given_settings(str(path), {}), given := given_settings(str(path), {}), merge(given)
-    )
-    path.write_text(edited)
-    assert file.has_news() == news and trouble in file.trouble and bool(trouble) == bool(file.trouble)

@@ -63,7 +63,7 @@ def test_a_blobs_age_goes_with_it(server):
     blobs.open("run").publish(blob)
     with closing(Downloader(server.address(), Credentials(""), "run")) as downloader:
         assert downloader.newer_weights(store := BlobStore())
-    assert 1000 < store.weights.age_s <= blob.age_s < 1100
+    assert 1000 < blob.age_s <= store.weights.age_s < 1100
 
 
 def test_every_reason_for_a_drop_is_counted_from_zero_whoever_dropped(tmp_path):
@@ -78,3 +78,15 @@ def test_every_reason_for_a_drop_is_counted_from_zero_whoever_dropped(tmp_path):
     del cluster.reports["server"]
     cluster.run(6)
     assert drops()["non_finite"] == sum(drops().values()) == 7
+
+
+def test_no_bottleneck_is_named_while_a_side_is_missing(tmp_path):
+    cluster = Cluster(tmp_path)
+    learner, _ = cluster.join("learner", "learner"), cluster.join("ai-server", "server")
+    for version in range(1, 4):
+        learner.counters.update(versions=version, idle_seconds=version)
+        cluster.run(2)
+    assert cluster.core.line["bottleneck"] == "ai-server"
+    del cluster.reports["server"]
+    cluster.run(7)
+    assert cluster.core.line["bottleneck"] is None

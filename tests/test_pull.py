@@ -1,6 +1,7 @@
 import json
 import os
 import random
+import resource
 import shutil
 import threading
 from contextlib import closing
@@ -85,10 +86,10 @@ def test_a_broken_pull_changes_nothing(origin, tmp_path):
     assert contents(here) == before
 
 
-@pytest.mark.parametrize("what", ["trained on", "another run", r"no run\.json"])
+@pytest.mark.parametrize("what", ["holds training", "another run", r"no run\.json"])
 def test_nothing_of_the_users_is_overwritten(origin, tmp_path, what):
     here = RunFolder(sparring.pull(origin.address, tmp_path / "here"))
-    if what == "trained on":
+    if what == "holds training":
         here.metrics_file.write_text(here.metrics_file.read_text() + '{"steps_trained": 256}\n')
     elif what == "another run":
         here.write_progress(here.read_progress().model_copy(update={"run_id": "mine"}))
@@ -138,8 +139,12 @@ def test_pull_and_status_reach_a_real_coordinator_by_address_or_namespace(launch
     there = shutil.copytree(GEESE, tmp_path / "there")
     (tmp_path / "token").write_text("\ufeffsecret\r\n")
     arguments = ("serve", "coordinator", "geese", "autoscale.max_servers=3", "--run-dir", there)
-    launcher.start(*arguments, "--listen=127.0.0.1:0", SPARRING_TOKEN_FILE="token")
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (512, limits[1]))
+    coordinator = launcher.start(*arguments, "--listen=127.0.0.1:0", SPARRING_TOKEN_FILE="token").process
+    resource.setrlimit(resource.RLIMIT_NOFILE, limits)
     wait_until((there / "live.json").exists)
+    assert resource.prlimit(coordinator.pid, resource.RLIMIT_NOFILE)[0] == min(limits[1], 65_536)
     address = json.loads((there / "live.json").read_text())["address"]
     (tmp_path / "kubectl").write_text(FAKE_KUBECTL.format(address=address))
     (tmp_path / "kubectl").chmod(0o755)

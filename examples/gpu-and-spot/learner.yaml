@@ -12,7 +12,7 @@ spec:
             requests: {cpu: 500m, memory: 1Gi}
       containers:
         - name: learner
-          image: registry.example.com/sparring:cuda
+          image: registry.example.com/sparring:cuda-1
           env:
             - {name: LD_LIBRARY_PATH, value: /usr/local/nvidia/lib64} # Where GKE puts the driver.
           resources:

@@ -4,4 +4,4 @@ budget:
 learner:
   device: cuda # Without a GPU, fail rather than crawl.
 autoscale:
-  max_servers: 200
+  max_servers: 100 # For more, scale the dispatchers too.

@@ -10,3 +10,5 @@ configMapGenerator:
     behavior: replace
     files: [run.yaml]
     options: {disableNameSuffixHash: true}
+patches:
+  - path: coordinator.yaml

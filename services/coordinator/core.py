@@ -52,12 +52,14 @@ class Coordinator:
         alone: bool = False,
         clock: Clock = time.monotonic,
         league_clock: Clock | None = None,
+        edited: bool = False,
     ) -> None:
         """
         Args:
             new_launch: `train` has just been run, so no member is left from before, and a failure is retried.
             alone: the members live in this process, so none can fall silent.
             league_clock: times snapshots and evaluations, if `clock` should not.
+            edited: the user has just changed the settings, if only back, so a failure is retried.
         """
         self.config, self.progress = config, progress = run.config, run.progress
         self._folder, self._alone, self._clock = run.folder, alone, clock
@@ -84,7 +86,7 @@ class Coordinator:
         self._before_changes = (progress.state, progress.failure) if run.changes else None
         # After a crash the members may still be at work: hear from them before replacing anyone.
         self._adopting = not progress.state.ended and not new_launch
-        self._reopen(retry_failure=new_launch or bool(run.changes))
+        self._reopen(retry_failure=new_launch or edited or bool(run.changes))
         self._version_at_start = progress.version
         self._write_line()
 
@@ -227,6 +229,7 @@ class Coordinator:
             failure = f"cannot write {what} in {self._folder.path}: {error.strerror}"
             if self._keeper.version:
                 failure += ". The last checkpoint is whole: make room, and the same command resumes from it"
+                failure += " (under `serve`, with any setting changed)"
             self.stop(State.FAILED, failure)
 
     def _reopen(self, retry_failure: bool) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from sparring.config.schema import Reward
-from sparring.runs.progress import Progress
+from sparring.runs.progress import Progress, State
 from sparring.transport.core import Role
 from sparring.transport.meter import SUM_SUFFIX, term_counters
 
@@ -116,6 +116,8 @@ class Figures:
             self._rates["bottleneck"] = _bottleneck(
                 grown.get("idle_seconds", 0) / learners / seconds, grown["servers_idle"] / servers / seconds
             )
+        elif self._progress.state is State.RUNNING:
+            self._rates["bottleneck"] = None
 
 
 def _bottleneck(learner_idle: float, servers_idle: float) -> str:

@@ -73,7 +73,8 @@ def command(
 
         overrides = with_shorthands(parse_arguments(settings or []), steps=steps, minutes=minutes, seed=seed)
         if serve(run_dir.expanduser(), lambda: given_settings(game, overrides), options, kubernetes):
-            os.execv(sys.executable, sys.orig_argv)  # A game is made before gRPC starts, so in a new process.
+            # A game is made before gRPC starts, so in a new process.
+            os.execv(sys.executable, sys.orig_argv + ["--restarted"] * (not restarted))
     else:
         others = (game, run_dir, steps, minutes, seed)
         if coordinator is None or kubernetes or any(given is not None for given in others):

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from sparring.errors import InputError
 
 _PATIENCE = "20s"
+_SIGN_IN_S = 30
 
 
 def _start(namespace: str, *arguments: str) -> subprocess.Popen[str]:
@@ -29,7 +30,14 @@ def _failure(namespace: str, said: str) -> InputError:
 
 def read_token(namespace: str) -> str:
     query = ("get", "secret/token", "--output=jsonpath={.data.token}", f"--request-timeout={_PATIENCE}")
-    encoded, said = (process := _start(namespace, *query)).communicate()
+    with _start(namespace, *query) as process:
+        try:
+            encoded, said = process.communicate(timeout=_SIGN_IN_S)
+        except subprocess.TimeoutExpired:
+            process.kill()
+            raise _failure(
+                namespace, "kubectl does not answer; run it yourself, in case it wants a sign-in"
+            ) from None
     if process.returncode or not encoded:
         raise _failure(namespace, said if process.returncode else "its coordinator has not started yet")
     return base64.b64decode(encoded).decode().strip()

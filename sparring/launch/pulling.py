@@ -76,7 +76,7 @@ def _copy(source: _Source, listing: Listing, folder: RunFolder) -> None:
         for file in changed:
             source.download(listing, file, arrivals.path / file.path)
         if not _only_grew(folder.metrics_file, arrivals.metrics_file):
-            raise InputError(f"{folder.path} has been trained on since it was pulled; give another folder")
+            raise InputError(f"{folder.path} holds training that the run does not; give another folder")
         for file in changed:
             (folder.path / file.path).parent.mkdir(exist_ok=True)
             (arrivals.path / file.path).replace(folder.path / file.path)

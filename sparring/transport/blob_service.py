@@ -83,8 +83,10 @@ class Downloader(Client):
         raise DownloadError(f"{self.address} stalled in the middle of a blob")
 
     def _fetch(self, request: ChunkRequest) -> Chunk:
-        request.run_id = self._run_id
+        request.run_id, asked_at = self._run_id, time.monotonic()
         try:
-            return self._stub.Fetch(request, timeout=_CHUNK_TIMEOUT_S, metadata=self.auth)
+            chunk: Chunk = self._stub.Fetch(request, timeout=_CHUNK_TIMEOUT_S, metadata=self.auth)
         except grpc.RpcError as error:
             raise DownloadError(f"{self.address}: {error.details()}") from None
+        chunk.age_s += time.monotonic() - asked_at
+        return chunk

@@ -88,6 +88,7 @@ class BlobStore:
 
     def read(self, request: ChunkRequest, timeout_s: float) -> Chunk | None:
         """The chunk; an empty one if it did not come in time; None if it never will."""
+        asked_at = time.monotonic()
         with self._news:
             if request.HasField("name"):
                 blob = self._named(request.name)
@@ -97,8 +98,8 @@ class BlobStore:
                 return None
             if not self._news.wait_for(lambda: request.index < len(blob.chunks), timeout_s):
                 return Chunk()
-        data = blob.chunks[request.index]
-        return Chunk(name=blob.name, stamp=blob.stamp, size=blob.size, data=data, age_s=blob.age_s)
+        data, age_s = blob.chunks[request.index], asked_at - blob.born_at
+        return Chunk(name=blob.name, stamp=blob.stamp, size=blob.size, data=data, age_s=age_s)
 
     def _newer_than(self, stamp: int) -> Blob | None:
         newest = self._arriving or self.weights

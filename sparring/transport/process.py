@@ -3,11 +3,12 @@
 import ctypes
 import os
 import platform
+import resource
 import signal
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:  # Signals are caught before gRPC is imported.
 _ORPHAN_GRACE_S = 7.0
 # A wrapper such as `timeout` passes on a signal that its whole group has just been sent.
 _SAME_SIGNAL_S = 1.0
+_DESCRIPTORS = 1 << 16
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
@@ -92,6 +94,7 @@ def catch_stop_signals() -> Iterator[StopFlag]:
 @contextmanager
 def service_process(options: ServeOptions) -> Iterator[StopFlag]:
     _keep_freed_memory()
+    _allow_a_fleets_connections()
     with catch_stop_signals() as stop:
         if options.supervised:
             threading.Thread(target=_follow_launcher, args=(stop,), daemon=True).start()
@@ -109,6 +112,13 @@ def _follow_launcher(stop: StopFlag) -> None:
     time.sleep(_ORPHAN_GRACE_S)
     sweep()
     os.killpg(0, signal.SIGKILL)  # Its own group: this process and whatever its games started.
+
+
+def _allow_a_fleets_connections() -> None:
+    """Shells and containers often start at 1,024 descriptors, and each AI server takes two."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError):  # macOS may allow fewer than it says.
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, _DESCRIPTORS)), hard))
 
 
 def _keep_freed_memory() -> None:

@@ -143,8 +143,11 @@ def test_applying_again_changes_nothing(checkout, first):
 
 
 def test_a_wrong_edit_is_reported_and_training_goes_on(checkout, first):
-    apply_with_budget(checkout, "many")
-    first.await_status("the edit is refused", lambda s: any("budget.steps" in each for each in s["notices"]))
+    edit(checkout / "deploy" / "10-run.yaml", "game: geese", "game: geese\n    eval.against: gredy")
+    run("kubectl", "apply", "-f", checkout / "deploy")
+    first.await_status("the edit is refused", lambda s: any("mean greedy" in each for each in s["notices"]))
+    edit(checkout / "deploy" / "10-run.yaml", "gredy", "greedy")
+    assert first.restarts() == 0
     first.await_training("under the old settings", servers=2, learners=2)
 
 
@@ -169,10 +172,13 @@ def test_the_run_finishes_and_the_workers_stay_gone(checkout, first, tmp_path):
 
 
 def test_a_raised_budget_brings_them_back(checkout, first):
-    apply_with_budget(checkout, steps := sparring.status(first.address)["steps_trained"] + 1_500_000)
+    steps = sparring.status(first.address)["steps_trained"]
+    apply_with_budget(checkout, 1e12)
     first.await_training("the workers are back", servers=2, learners=2)
     assert first.replicas() == (2, 1, 2)
-    assert await_release(first)["steps_trained"] >= steps
+    apply_with_budget(checkout, 1000)
+    first.kubectl("rollout", "restart", "deployment/coordinator")
+    assert await_release(first)["steps_trained"] > steps
 
 
 def test_a_second_run_fills_every_panel(checkout, first):
@@ -196,7 +202,6 @@ def test_the_autoscaler_follows_a_users_own_game(checkout, first, tmp_path, monk
     overlay = checkout / "examples" / "own-game"
     run("docker", "build", "--tag", "my-game:local", overlay)
     load_image("my-game:local")
-    edit(checkout / "deploy" / "20-coordinator.yaml", "/runs/run ", "/runs/catch ")
     add_settings(
         overlay / "run.yaml", {"budget": {"steps": 10**12}, "autoscale": {"max_servers": 4, "every_s": 10}}
     )

@@ -17,10 +17,10 @@ pytestmark = pytest.mark.smoke
 def compose(tmp_path):
     override = tmp_path / "override.json"
     override.write_text(json.dumps({"services": {"prometheus": {"image": prometheus_image(tmp_path)}}}))
-    environment = {**os.environ, "SPARRING_PORT": "0", "PROMETHEUS_PORT": "0", "SPARRING_RUN": ""}
     files = ("--file", ROOT / "compose.yaml", "--file", override)
 
-    def compose(*arguments):
+    def compose(*arguments, settings="geese --steps 1e12"):
+        environment = {**os.environ, "SPARRING_PORT": "0", "PROMETHEUS_PORT": "0", "SPARRING_RUN": settings}
         return run("docker", "compose", "-p", "sparring-smoke", *files, *arguments, env=environment).strip()
 
     compose("--profile", "monitoring", "down", "--volumes")  # What an interrupted test has left.
@@ -55,6 +55,8 @@ def test_compose_learns_scales_and_keeps_its_run(compose, tmp_path, monkeypatch)
     assert (after["run_id"], os.environ["SPARRING_TOKEN"]) == (before["run_id"], token)
     assert after["steps_trained"] >= before["steps_trained"] > 0
 
+    compose("up", "--detach", "--wait", settings="")  # The default budget.
+    address = connect(compose, monkeypatch)
     wait_until(lambda: sparring.status(address)["state"] == "finished", timeout_s=1800, pause_s=2)
     result = sparring.evaluate(sparring.pull(address, tmp_path / "run"), against=["greedy"], episodes=1000)
     print(f"\nscore {result['score']:.3f} against greedy after {sparring.status(address)['elapsed_s']:.0f} s")

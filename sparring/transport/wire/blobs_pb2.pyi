@@ -64,7 +64,9 @@ class Chunk(_message.Message):
     """Of the whole blob, in bytes."""
     data: _builtins.bytes
     age_s: _builtins.float
-    """Since the learner published it. Each hop adds its own share, so that no two clocks need agree."""
+    """From its publishing to the arrival of the request; negative if that had to wait. The caller adds the
+    length of the call, so no two clocks need agree.
+    """
     def __init__(
         self,
         *,
