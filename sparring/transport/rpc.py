@@ -20,6 +20,7 @@ _CHANNEL_OPTIONS = [
     ("grpc.enable_retries", 0),  # Retries are ours, and gRPC's would keep a copy of every message.
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 1000),
+    ("grpc.dns_min_time_between_resolutions_ms", 1000),
     ("grpc.use_local_subchannel_pool", 1),
     # A machine that vanishes closes no connection, and every later call would wait on the dead one.
     ("grpc.keepalive_time_ms", 4000),

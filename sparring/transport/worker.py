@@ -25,6 +25,7 @@ from sparring.transport.wire.coordinator_pb2_grpc import CoordinatorStub
 log = logging.getLogger(__name__)
 _HEARTBEAT_TIMEOUT_S = 2.0
 _LEAST_PAUSE_S = 0.1
+_RECONNECT_S = 1.0
 _DRAIN_S = 5.0
 
 
@@ -32,10 +33,9 @@ class Worker(Member):
     def __init__(self, role: Role, coordinator: str, options: ServeOptions, stop: StopFlag) -> None:
         super().__init__(role)
         self.credentials = options.credentials
-        self.coordinator = Client(coordinator, self.credentials)
+        self._connect(coordinator)
         self.coordinator_answered_at = time.monotonic()
         self.assignment = Assignment()
-        self._stub = CoordinatorStub(self.coordinator.channel)
         self._stop = stop
         self._changed = threading.Event()
         self._refused = self._has_driven = self._in_touch = False
@@ -140,6 +140,11 @@ class Worker(Member):
                 return
             time.sleep(0.02)
 
+    def _connect(self, address: str) -> None:
+        self.coordinator = Client(address, self.credentials)
+        self._stub = CoordinatorStub(self.coordinator.channel)
+        self._reconnect_at = time.monotonic() + _RECONNECT_S
+
     def _beat(self) -> None:
         report = self.report()
         if not report.HasField("job") and not report.leaving and (job := self._job_to_do()):
@@ -155,6 +160,10 @@ class Worker(Member):
             self._refused = error.code() is grpc.StatusCode.UNAUTHENTICATED
             if time.monotonic() - self.coordinator_answered_at > LONG_WAIT_S:
                 waiting_for, self._in_touch = self._the_coordinator(), False
+            if error.code() is grpc.StatusCode.UNAVAILABLE and time.monotonic() > self._reconnect_at:
+                # It may come back at another address, and gRPC looks a name up ever more rarely.
+                self.coordinator.close()
+                self._connect(self.coordinator.address)
         self._say_waiting(waiting_for)
 
     def _find_own_host(self) -> str:
