@@ -10,6 +10,7 @@ from sparring.errors import InputError
 from sparring.nets.action_heads import ActionHeads, Features
 from sparring.nets.encoders import make_encoder
 from sparring.nets.normalizer import Normalizer
+from sparring.nets.rms_norm import RmsNorm
 from sparring.nets.tanh import Tanh
 from sparring.nets.value import ValueHead
 from tests.games import ANY
@@ -104,25 +105,39 @@ def test_normalizer_matches_numpy():
 
 def test_new_statistics_leave_values_alone(generator):
     head, features = scramble(ValueHead(4)), torch.randn(16, 4, generator=generator)
-    head.loss(features, torch.randn(16, generator=generator), observe=True)
+    head.loss(features, head(features), torch.randn(16, generator=generator), observe=True)
     before = head.mean(features)
-    head.loss(features, 40 + 9 * torch.randn(16, generator=generator), observe=True)
+    head.loss(features, head(features), 40 + 9 * torch.randn(16, generator=generator), observe=True)
     assert head.normalizer.deviation > 5
     torch.testing.assert_close(head.mean(features), before, atol=1e-4, rtol=0)
 
 
 def test_the_first_sparse_reward_sets_the_scale(generator):
     head, features = ValueHead(4), torch.randn(16, 4, generator=generator)
-    head.loss(features, torch.zeros(16), observe=True)
-    assert head.loss(features, torch.eye(16)[0] * 1000, observe=False) < 10
+    head.loss(features, head(features), torch.zeros(16), observe=True)
+    assert head.loss(features, head(features), torch.eye(16)[0] * 1000, observe=False) < 10
 
 
-def test_tanh_matches_torch(generator):
-    values = torch.randn(50, 7, generator=generator, requires_grad=True)
+@pytest.mark.parametrize("by_sigmoid", [False, True])
+def test_tanh_matches_torch(generator, monkeypatch, by_sigmoid):
+    monkeypatch.setattr("sparring.nets.tanh._BY_SIGMOID", by_sigmoid)
+    values = (torch.randn(500, 20, generator=generator) * torch.logspace(-6, 3, 20)).requires_grad_()
     ours, theirs = Tanh()(values * 3), torch.tanh(values * 3)
-    torch.testing.assert_close(ours, theirs)
+    torch.testing.assert_close(ours, theirs, atol=3e-7, rtol=0)
     torch.testing.assert_close(
         *(torch.autograd.grad(each.square().sum(), values)[0] for each in (ours, theirs))
+    )
+
+
+def test_rms_norm_matches_torch(generator):
+    values = (torch.randn(8, 20, generator=generator) * torch.logspace(-5, 2, 8)[:, None]).requires_grad_()
+    weights = torch.randn(8, 20, generator=generator)
+    ours, theirs = RmsNorm()(values), torch.rms_norm(values, [20], eps=1e-6)
+    torch.testing.assert_close(ours, theirs)
+    torch.testing.assert_close(
+        *(torch.autograd.grad((each * weights).sum(), values)[0] for each in (ours, theirs)),
+        rtol=1e-4,
+        atol=1e-5,
     )
 
 

@@ -1,6 +1,6 @@
 """All of a role's action heads together."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import torch
@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from sparring.config.schema import Net
 from sparring.data.spec import GameSpec, Leaf
 from sparring.nets.heads import ActionHead, AttentionHead, CategoricalHead, GaussianHead
+from sparring.nets.value import ValueHead
 
 Tensors = Mapping[str, Tensor]
 
@@ -27,15 +28,12 @@ class ActionHeads(nn.ModuleList):
         self.named = named
 
     def forward(self, features: Features, temperature: float) -> dict[str, Tensor]:
-        """Each head's odds. One product serves all heads, since reading the features is most of its cost."""
-        heads = self.named.values()
-        weight, bias = join([head.weight for head in heads]), join([head.bias for head in heads])
-        outputs = nn.functional.linear(features.shared, weight, bias).T.contiguous()
-        parts = outputs.split([len(head.bias) for head in heads]) if len(heads) > 1 else [outputs]
-        return {
-            name: head.read(part, features.keys, temperature)
-            for (name, head), part in zip(self.named.items(), parts, strict=True)
-        }
+        """Each head's odds."""
+        return self.read(project(features.shared, list(self.named.values())), features.keys, temperature)
+
+    def read(self, outputs: Sequence[Tensor], keys: Tensors, temperature: float) -> dict[str, Tensor]:
+        pairs = zip(self.named.items(), outputs, strict=True)
+        return {name: head.read(own, keys, temperature) for (name, head), own in pairs}
 
     def judge(self, odds: Tensors, masks: Tensors, actions: Tensors, used: Tensors) -> tuple[Tensor, Tensor]:
         """Log-probabilities [H, B], and the batch's mean entropy, summed over the heads that count.
@@ -58,5 +56,12 @@ def _head(features: int, leaf: Leaf, role: GameSpec, settings: Net) -> ActionHea
     return CategoricalHead(features, leaf) if leaf.discrete else GaussianHead(features, leaf)
 
 
-def join(parts: list[Tensor], axis: int = 0) -> Tensor:
-    return parts[0] if len(parts) == 1 else torch.cat(parts, axis)
+def project(features: Tensor, heads: Sequence[ActionHead | ValueHead]) -> Sequence[Tensor]:
+    """Each head's [outputs, B]. One product serves all, since reading the features is most of its cost."""
+    weights, biases = [head.weight for head in heads], [head.bias for head in heads]
+    outputs = torch.addmm(join(biases).unsqueeze(1), join(weights), features.T)
+    return outputs.split_with_sizes([bias.shape[0] for bias in biases]) if len(heads) > 1 else [outputs]
+
+
+def join(parts: Sequence[Tensor], axis: int = 0) -> Tensor:
+    return parts[0] if len(parts) == 1 else torch.cat(list(parts), axis)

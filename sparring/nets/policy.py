@@ -12,17 +12,17 @@ from sparring.config.schema import Net
 from sparring.data.fit import is_board
 from sparring.data.layout import Array
 from sparring.data.spec import GameSpec, Leaf
-from sparring.nets.action_heads import ActionHeads, Features, Tensors, join
+from sparring.nets.action_heads import ActionHeads, Features, Tensors, join, project
 from sparring.nets.conv import ConvEncoder
 from sparring.nets.cores import Core, places_in_time
 from sparring.nets.encoders import Encoder, make_encoder
+from sparring.nets.rms_norm import RmsNorm
 from sparring.nets.tanh import Tanh
 from sparring.nets.torus import TorusEncoder
 from sparring.nets.units import UnitEncoder
 from sparring.nets.value import ValueHead
 from sparring.rl.part import WHOLE, Part
 
-RMS_EPSILON = 1e-6
 _NARROW = 16
 
 
@@ -45,7 +45,7 @@ class Policy(nn.Module):
             self.trunk.extend([_linear(width, hidden), activation])
             width = hidden
         if settings.rms_norm:
-            self.trunk.append(nn.RMSNorm(width, RMS_EPSILON, elementwise_affine=False))
+            self.trunk.append(RmsNorm())
         self.core = Core(width, settings) if settings.state_width else None
         width += self.core.width if self.core else 0
         self.heads = ActionHeads(width, spec, settings)
@@ -110,6 +110,11 @@ class Policy(nn.Module):
                 shared = torch.cat([shared, recalled.index_select(0, places)], 1)
                 after = torch.cat([after, recalled[places_after]], 1)
         return _features(shared, keys, count), after.detach().float()
+
+    def read(self, features: Features, temperature: float) -> tuple[dict[str, Tensor], Tensor]:
+        """Each action head's odds and the value head's [B] outputs, from one pass over the features."""
+        *outputs, standard = project(features.shared, [*self.heads.named.values(), self.value])
+        return self.heads.read(outputs, features.keys, temperature), standard.view(-1)
 
     def observe(self, observations: Tensors, part: Part = WHOLE) -> None:
         for name, encoder in self._encoders.items():

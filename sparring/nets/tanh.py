@@ -1,4 +1,4 @@
-"""tanh by NumPy's kernel. torch's can be ten times slower, and then takes most of a small network's time."""
+"""tanh on a CPU. torch's kernel can be ten times slower, and then takes most of a small network's time."""
 
 from typing import Any
 
@@ -6,8 +6,15 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+# NumPy's kernel is the quickest, except on x86 without AVX-512, where torch's sigmoid takes half its time.
+_BY_SIGMOID = torch.backends.cpu.get_cpu_capability() == "AVX2"
+_WORTH_THREE_CALLS = 1 << 13
+_MINUS_ONE = torch.tensor(-1.0)
+
 
 def _in_place(values: Tensor) -> Tensor:
+    if _BY_SIGMOID and values.numel() >= _WORTH_THREE_CALLS:
+        return torch.add(_MINUS_ONE, values.add_(values).sigmoid_(), alpha=2, out=values)
     array = values.detach().numpy()
     np.tanh(array, out=array)
     return values

@@ -22,26 +22,34 @@ class ValueHead(nn.Module):
         self.bias = nn.Parameter(torch.zeros(1))
         self.normalizer = Normalizer(())
 
-    def _standard(self, features: Tensor) -> Tensor:
+    def forward(self, features: Tensor) -> Tensor:
+        """[B] expected returns, in deviations."""
         return nn.functional.linear(features, self.weight, self.bias).view(-1)
+
+    def in_reward_units(self, outputs: Tensor) -> Tensor:
+        statistics = self.normalizer
+        return torch.addcmul(statistics.mean, outputs.detach(), statistics.deviation)
 
     @torch.no_grad()
     def mean(self, features: Tensor) -> Tensor:
         """[B] expected returns, in the env's reward units."""
-        return self._standard(features).mul_(self.normalizer.deviation).add_(self.normalizer.mean)
+        return self.in_reward_units(self.forward(features))
 
-    def loss(self, features: Tensor, targets: Tensor, observe: bool, part: Part = WHOLE) -> Tensor:
+    def loss(
+        self, features: Tensor, outputs: Tensor, targets: Tensor, observe: bool, part: Part = WHOLE
+    ) -> Tensor:
         """Mean squared error against [B] returns, in deviations.
 
         Args:
+            outputs: this head's, for those features.
             observe: first add the returns to the statistics. Returns far from all before, such as the first
                 of a sparse reward, are always added.
         """
         standard = self.normalizer.standardize_(targets.clone())
         if observe or part.mean(torch.dot(standard, standard) / len(standard)).item() > _SURPRISE**2:
             self._observe(targets, part)
-            standard = self.normalizer.standardize_(targets.clone())
-        return nn.functional.mse_loss(self._standard(features), standard)
+            outputs, standard = self.forward(features), self.normalizer.standardize_(targets.clone())
+        return nn.functional.mse_loss(outputs, standard)
 
     @torch.no_grad()
     def _observe(self, targets: Tensor, part: Part) -> None:

@@ -43,19 +43,19 @@ def ppo_loss(
     features, after = policy.unroll(
         steps.observations, steps.following, steps.ends, steps.terminated, steps.states
     )
+    odds, outputs = policy.read(features, config.rollout.temperature)
     with torch.no_grad():
         rewards, limit = steps.rewards, config.reward.clip
         rewards = rewards if limit is None else rewards.clamp(-limit, limit)
-        values, bootstraps = policy.value.mean(features.shared), policy.value.mean(after)
+        values, bootstraps = policy.value.in_reward_units(outputs), policy.value.mean(after)
         following = next_values(values, bootstraps, steps.ends, steps.terminated)
         advantage = gae(
             rewards, values, following, steps.ends, settings.gamma, settings.gae_lambda, config.rollout.length
         )
         targets = advantage + values
-    value_loss = policy.value.loss(features.shared, targets, observe=measure, part=part)
+    value_loss = policy.value.loss(features.shared, outputs, targets, observe=measure, part=part)
 
     standard = standardize(advantage, policy.value.normalizer.deviation * _ADVANTAGE_RESOLUTION, part)
-    odds = policy.heads(features, config.rollout.temperature)
     log_probs, entropy = policy.heads.judge(odds, steps.masks, steps.actions, steps.used)
     log_ratio, used = label_log_ratios(
         log_probs, steps.log_probs, _used_heads(policy, steps), settings.ratio == "joint"

@@ -12,7 +12,7 @@ from sparring.config.schema import Config
 from sparring.data.batch import Batch
 from sparring.data.layout import Array, mask_column, used_column
 from sparring.data.spec import GameSpec
-from sparring.nets.hardware import choose_dtype
+from sparring.nets.hardware import CPU, choose_dtype
 from sparring.nets.policy import Policy
 from sparring.rl.part import WHOLE, Part
 from sparring.training.adam import Adam
@@ -76,7 +76,8 @@ class RoleTrainer:
 
     def to_device(self, batch: Batch, steps_trained: int, part: Part = WHOLE) -> Steps:
         def tensor(array: Array) -> Tensor:
-            return torch.from_numpy(array).to(self._device, non_blocking=True)
+            here = torch.from_numpy(array)
+            return here if self._device == CPU else here.to(self._device, non_blocking=True)
 
         spec, columns = self.policy.spec, batch.steps
         weights = np.array(self._config.reward.weights_at(spec.reward_terms, steps_trained), np.float32)

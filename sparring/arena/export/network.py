@@ -8,7 +8,8 @@ from torch import Tensor, nn
 from sparring.data.spec import Leaf
 from sparring.errors import InputError
 from sparring.nets.encoders import CLIP, OneHotEncoder, VectorEncoder
-from sparring.nets.policy import RMS_EPSILON, Policy
+from sparring.nets.policy import Policy
+from sparring.nets.rms_norm import RMS_EPSILON
 from sparring.nets.torus import TorusEncoder
 
 Plain = dict[str, Any]
