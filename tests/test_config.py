@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from sparring.config.layers import merge, resume
 from sparring.config.request import given_settings
 from sparring.config.sources import parse_arguments, read_file, to_arguments, to_yaml
+from sparring.envs.cores import usable_cores
 from sparring.errors import InputError
 from sparring.launch.training import default_run_dir
 
@@ -146,3 +147,23 @@ def test_a_leading_zero_is_not_octal():
 )
 def test_default_run_folders(game, name):
     assert default_run_dir(game).parts == ("runs", name)
+
+
+@pytest.mark.parametrize(
+    ("files", "cores"),
+    [
+        ({}, 64),
+        ({"cpu.max": "max 100000\n"}, 64),
+        ({"cpu.max": "250000 100000\n"}, 3),
+        ({"cpu.max": "50000 100000\n"}, 1),
+        ({"cpu/cpu.cfs_quota_us": "-1\n", "cpu/cpu.cfs_period_us": "100000\n"}, 64),
+        ({"cpu/cpu.cfs_quota_us": "400000\n", "cpu/cpu.cfs_period_us": "100000\n"}, 4),
+    ],
+)
+def test_a_containers_cpu_limit_counts(tmp_path, monkeypatch, files, cores):
+    (tmp_path / "cpu").mkdir()
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    monkeypatch.setattr("sparring.envs.cores._GROUP", tmp_path)
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: range(64))
+    assert usable_cores() == cores

@@ -1,7 +1,5 @@
 """Defaults that follow from a game's spaces and from how it is stepped, never from its name."""
 
-import os
-import sys
 from contextlib import closing
 from typing import Any
 
@@ -11,6 +9,7 @@ from sparring.data.spec import GameSpec
 from sparring.data.structure import check_structure
 from sparring.envs.adapt import refuse_seat_settings
 from sparring.envs.atari import is_atari
+from sparring.envs.cores import usable_cores
 from sparring.envs.factories import call
 from sparring.envs.find import find_game, make_env, without_isolation
 from sparring.envs.gymnasium_vector import GymnasiumVector
@@ -105,10 +104,6 @@ def probe(config: Config) -> tuple[GameSpec, dict[str, Any]]:
     if config.rollout.isolation == "process" and not {"rollout.isolation", "rollout.envs"} <= own.keys():
         preset["rollout.envs"] = ISOLATED_GAMES
     return spec, preset
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def _share_cores(learners: int, light_game: bool, heavy_network: bool) -> dict[str, Any]:
