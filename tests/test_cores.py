@@ -1,23 +1,29 @@
 """The AI server's, pool's and learner's cores, stepped by hand."""
 
+import threading
 from contextlib import closing
 
 import numpy as np
 import pytest
 import safetensors.numpy
 from sparring.services.ai_server.core import AiServer
+from sparring.services.learner.checkpoints import Checkpoints
 from sparring.services.learner.core import Learner
 from sparring.services.memory_pool.core import MemoryPool
 
 from sparring.data.layout import BOOTSTRAP, STATE, STEP, stamp_of
+from sparring.data.model_file import ModelFile
 from sparring.envs.find import make_env
+from sparring.envs.spaces import describe
 from sparring.nets.policy import Policy
+from sparring.training.trainer import Trainer
 from sparring.transport.blobs import Blob, BlobStore
 from sparring.transport.meter import Meter, steps_held
 from sparring.transport.wire.coordinator_pb2 import Assignment, Report
 from sparring.transport.wire.samples_pb2 import Parcel
-from tests.games import named
+from tests.games import ANY, Counter, named
 from tests.playing import config_of, job_of, unrolls
+from tests.running import wait_until
 
 
 def server_for(config, serial=1, envs=4):
@@ -144,3 +150,17 @@ def test_a_reused_step_counts_as_trained_once():
         totals = pipeline.train()
         assert totals["steps_trained"] == 120
         assert 3 * 120 - 16 <= totals["step_uses"] <= 3 * 120
+
+
+def test_a_checkpoint_holds_the_state_of_its_moment_though_training_goes_on(monkeypatch):
+    state = Trainer(config_of(), describe(ANY, Counter.action_space)).checkpoint(1)
+    expected, may_encode, encode = state.encode(), threading.Event(), ModelFile.encode
+    monkeypatch.setattr(ModelFile, "encode", lambda file: may_encode.wait() and encode(file))
+    checkpoints = Checkpoints(store := BlobStore())
+    checkpoints.offer(state, at_once=False)
+    for array in state.tensors.values():
+        array += 1
+    assert not checkpoints.offered.checkpoint
+    may_encode.set()
+    assert wait_until(lambda: checkpoints.offered.checkpoint) == store.checkpoint.name
+    assert store.checkpoint.data() == expected

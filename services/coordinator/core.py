@@ -156,6 +156,12 @@ class Coordinator:
         self._keeper.request(self._clock())
         return self._learners.first() is not None and self._keeper.is_behind()
 
+    def is_idle(self) -> bool:
+        """Nobody plays or trains, or is about to."""
+        state, ends = self.progress.state, (Role.AI_SERVER, Role.LEARNER)
+        waits = state is State.RUNNING and self._clock() - self._began_at > _START_S
+        return state.ended or (waits and not any(map(self._roster.present, ends)))
+
     def is_a_learner_leaving(self) -> bool:
         return any(entry.report.draining for entry in self._learners.members())
 
@@ -278,7 +284,7 @@ class Coordinator:
             eager |= not progress.state.ended and (self._keeper.awaited or not self._learners.is_training())
         elif self.league and entry.job and report.role == Role.AI_SERVER:
             assignment.matches.extend(self.league.heartbeat(report, entry.job, new_episodes))
-        assignment.next_heartbeat_s = self._roster.pace(entry, eager)
+        assignment.next_heartbeat_s = self._roster.pace(entry, eager, self.is_idle())
         return assignment
 
     def _is_offer_new(self, learner: Entry) -> bool:

@@ -12,7 +12,7 @@ from sparring.transport.wire.coordinator_pb2 import Job, Peer, Report
 log = logging.getLogger(__name__)
 SILENCE_S = 4.0
 # Starting and stopping each take several rounds of heartbeats.
-_HEARTBEAT_S, _EAGER_HEARTBEAT_S = 0.5, 0.1
+_HEARTBEAT_S, _EAGER_HEARTBEAT_S, _IDLE_HEARTBEAT_S = 0.5, 0.1, 1.0
 # Of all AI servers together. One that needs another peer does not wait for its turn.
 _SERVER_HEARTBEATS_PER_S = 200
 _SHUNNED_S = 10.0
@@ -90,8 +90,8 @@ class Roster:
         for entry in self.entries.values():
             entry.heard_at = now
 
-    def pace(self, entry: Entry, eager: bool) -> float:
-        entry.pause_s = _EAGER_HEARTBEAT_S if eager else _HEARTBEAT_S
+    def pace(self, entry: Entry, eager: bool, idle: bool) -> float:
+        entry.pause_s = _EAGER_HEARTBEAT_S if eager else _IDLE_HEARTBEAT_S if idle else _HEARTBEAT_S
         if entry.report.role == Role.AI_SERVER:
             entry.pause_s = max(entry.pause_s, self.least_server_pause_s())
         return entry.pause_s

@@ -28,7 +28,7 @@ from .core import Coordinator
 from .samples import run_samples
 
 log = logging.getLogger(__name__)
-_STEP_S = 0.1
+_STEP_S, _IDLE_STEP_S = 0.1, 0.25
 _LAST_CHECKPOINT_S = 5.0
 
 
@@ -37,13 +37,17 @@ class Shell(CoordinatorServicer):
         self.identity: dict[str, Any] = {"id": "coordinator", "role": Role.COORDINATOR, "pid": os.getpid()}
         self._core, self._meter, self._credentials = core, meter, credentials
         self.restarting = False
+        self._offered = threading.Event()  # A learner has a checkpoint that the folder lacks.
         self._counted: dict[str, float] = {}
         self.lock = threading.Lock()
 
     def Heartbeat(self, request: Report, context: grpc.ServicerContext) -> Assignment:
         self._meter.add(heartbeats=1)
         with self.lock:
-            return self._core.heartbeat(request)
+            assignment = self._core.heartbeat(request)
+        if request.checkpoint != assignment.checkpoint_committed:
+            self._offered.set()
+        return assignment
 
     def GetStatus(self, request: StatusRequest, context: grpc.ServicerContext) -> Status:
         with self.lock:
@@ -62,7 +66,8 @@ class Shell(CoordinatorServicer):
 
     def run(self, stop: StopFlag, each_turn: Callable[[], None]) -> None:
         core, notices = self._core, list[str]()
-        with background(self._keep_fetching):  # A frozen learner must not hold up its own eviction.
+        # A frozen learner must not hold up its own eviction.
+        with background(self._keep_fetching) as fetching:
             while not (stop.signal or self.restarting or (stop.orphaned and core.progress.state.ended)):
                 each_turn()
                 with self.lock:
@@ -70,11 +75,13 @@ class Shell(CoordinatorServicer):
                         core.stop(State.STOPPED)
                     self._count_refusals()
                     core.step()
-                    notices, before = core.notices(), notices
+                    notices, before, idle = core.notices(), notices, core.is_idle()
                 for notice in notices:
                     if notice not in before:
                         log.warning(notice)
-                time.sleep(_STEP_S)
+                time.sleep(_IDLE_STEP_S if idle else _STEP_S)
+            fetching.done.set()
+            self._offered.set()
         # A signal is for this process alone: the run goes on, but the workers may be the next to be stopped.
         give_up_at = time.monotonic() + _LAST_CHECKPOINT_S
         with self.lock:
@@ -94,8 +101,10 @@ class Shell(CoordinatorServicer):
         self._counted = totals
 
     def _keep_fetching(self, done: threading.Event) -> None:
-        while not done.wait(_STEP_S / 2):
-            self._fetch_checkpoint()
+        while not done.is_set():
+            if self._offered.wait(timeout=1):
+                self._offered.clear()
+                self._fetch_checkpoint()
 
     def _fetch_checkpoint(self) -> bool:
         with self.lock:

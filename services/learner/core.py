@@ -11,11 +11,14 @@ from sparring.transport.core import PATIENCE_S, Clock, Core
 from sparring.transport.meter import SUM_SUFFIX, Meter
 from sparring.transport.wire.coordinator_pb2 import Assignment, Job, Report
 
+from .checkpoints import Checkpoints
 from .feed import Feed
 from .publisher import Publisher
 
 
 class Learner(Core):
+    checkpoints_at_once = False  # Serial mode has no threads.
+
     def __init__(
         self, job: Job, meter: Meter, store: BlobStore, checkpoint: Blob | None, clock: Clock = time.monotonic
     ) -> None:
@@ -27,7 +30,8 @@ class Learner(Core):
         self._feed = Feed(self)
         self._publisher = Publisher(store, clock, self.config)
         self._assignment: Assignment | None = None
-        self._offer, self._missing_ring = Report(), ""
+        self._missing_ring = ""
+        self._checkpoints = Checkpoints(store)
 
     def step(self) -> bool:
         """Trains on one batch if the ring has one; says whether there was work."""
@@ -43,7 +47,9 @@ class Learner(Core):
 
     def follow(self, assignment: Assignment) -> None:
         if self._assignment and assignment.checkpoint_request != self._assignment.checkpoint_request:
-            self._offer_checkpoint()
+            self._checkpoints.offer(
+                self._trainer.checkpoint(self.job.serial), at_once=self.checkpoints_at_once
+            )
         self._assignment = assignment
         self._feed.attach(assignment.ring)
         self._missing_ring = "" if self._feed.ring else assignment.ring
@@ -53,7 +59,7 @@ class Learner(Core):
 
     def describe(self, report: Report) -> None:
         # The checkpoint is read first, so that it is never ahead of the progress reported with it.
-        report.MergeFrom(self._offer)
+        report.MergeFrom(self._checkpoints.offered)
         report.version, report.steps_trained = self._trainer.version, self._trainer.steps_trained
         report.budget_spent = self.budget_spent()
         report.published, report.ring = max(0, self._store.stamp), self._feed.ring
@@ -69,7 +75,7 @@ class Learner(Core):
 
     def close(self) -> None:
         self._feed.close()
-        self._offer_checkpoint()
+        self._checkpoints.offer(self._trainer.checkpoint(self.job.serial), at_once=True)
 
     def _train(self, steps: int) -> None:
         batch, new_steps = self._feed.take(steps)
@@ -91,10 +97,6 @@ class Learner(Core):
         )
         if figures and self.job.rank == 0:
             self.meter.add(measurements=1, **{name + SUM_SUFFIX: figure for name, figure in figures.items()})
-
-    def _offer_checkpoint(self) -> None:
-        blob = self._store.checkpoint = Blob.of(self._trainer.checkpoint(self.job.serial).encode())
-        self._offer = Report(checkpoint=blob.name, checkpoint_version=self._trainer.version)
 
     def _stamp(self) -> int:
         return stamp_of(self.job.serial, self._trainer.version)

@@ -58,7 +58,9 @@ def test_compose_learns_scales_and_keeps_its_run(compose, tmp_path, monkeypatch)
     compose("up", "--detach", "--wait", settings="")  # The default budget.
     address = connect(compose, monkeypatch)
     wait_until(lambda: sparring.status(address)["state"] == "finished", timeout_s=1800, pause_s=2)
-    assert "waiting for one" not in compose("logs", "coordinator")  # The workers found its new address at once.
+    assert "waiting for one" not in compose(
+        "logs", "coordinator"
+    )  # The workers found its new address at once.
     result = sparring.evaluate(sparring.pull(address, tmp_path / "run"), against=["greedy"], episodes=1000)
     print(f"\nscore {result['score']:.3f} against greedy after {sparring.status(address)['elapsed_s']:.0f} s")
     assert result["score"] > 0.85  # Untrained, it scores under 0.1.
