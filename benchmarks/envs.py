@@ -1,7 +1,7 @@
 """The workloads' games as batches of envs, stepped by the peers and by the limit alike.
 
 Every peer gets the fastest form of each game, so the table compares trainers and not wrappers.
-This module is imported under both Gymnasium 0.29 (which Sample Factory pins) and 1.x.
+All have the same release of Gymnasium, since its games cost more in some releases than in others.
 """
 
 from typing import Any, Protocol
@@ -56,8 +56,8 @@ class PythonCartPoles:
         return np.array([env.reset()[0] for env in self._envs])
 
     def step(self, actions: Array) -> Transition:
-        rows = []
-        for env, action in zip(self._envs, actions.tolist(), strict=True):
+        rows = []  # Actions stay NumPy integers, which `Discrete.contains` checks more quickly than `int`.
+        for env, action in zip(self._envs, actions, strict=True):
             observation, reward, terminated, truncated, _ = env.step(action)
             if terminated or truncated:
                 observation, _ = env.reset()
@@ -70,7 +70,7 @@ class Pongs:
     """ALE/Pong-v5 with the usual preprocessing, in ale-py's C++ vector env."""
 
     def __init__(self, count: int, threads: int = 1) -> None:
-        # `AtariVectorEnv` is a thin shell around this class, but only imports under Gymnasium 1.x.
+        # `AtariVectorEnv` is a thin shell around this class.
         from ale_py import roms
         from ale_py._ale_py import ALEVectorInterface  # type: ignore[import-not-found]
 

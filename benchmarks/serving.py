@@ -1,19 +1,20 @@
 """A real coordinator on loopback, for members that a benchmark makes up."""
 
-import os
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TypeVar
 
+from benchmarks.child import running
 from sparring.runs.folder import RunFolder
 from sparring.transport.credentials import Credentials
 
 CREDENTIALS = Credentials("")
+_NO_CREDENTIALS = ("env", "SPARRING_TOKEN=", "SPARRING_TOKEN_FILE=", "SPARRING_TLS=")
 Found = TypeVar("Found")
 
 
@@ -32,11 +33,20 @@ def coordinator(*arguments: str) -> Iterator[tuple[str, int]]:
     with tempfile.TemporaryDirectory() as folder, Path(folder, "log").open("w") as log:
         run = Path(folder, "run")
         command = ["serve", "coordinator", *arguments, f"--run-dir={run}", "--listen=127.0.0.1:0"]
-        environment = {**os.environ, "SPARRING_TOKEN": "", "SPARRING_TLS": ""}
         with subprocess.Popen(
-            [sys.executable, "-m", "sparring", *command], stderr=log, env=environment
+            [*_NO_CREDENTIALS, sys.executable, "-m", "sparring", *command], stderr=log
         ) as process:
             try:
                 yield wait_for(RunFolder(run).live_address)[0], process.pid
             finally:
                 process.kill()
+
+
+@contextmanager
+def serving(arguments: Sequence[str], workers: Sequence[Sequence[str]]) -> Iterator[str]:
+    """A coordinator's address. Each worker is a module and its arguments, to which that address is added."""
+    with coordinator(*arguments) as (address, _), ExitStack() as stack:
+        log = Path(stack.enter_context(tempfile.TemporaryDirectory()), "log")
+        for worker in workers:
+            stack.enter_context(running([*_NO_CREDENTIALS, sys.executable, "-m", *worker, address], log))
+        yield address

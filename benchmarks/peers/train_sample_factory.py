@@ -43,6 +43,16 @@ LAYOUT_FLAGS = {
 }
 
 
+def forward_to_env(wrapper, name):
+    if name.startswith("_") or name == "env":
+        raise AttributeError(name)
+    return getattr(wrapper.env, name)
+
+
+# It pins Gymnasium 0.29, whose CartPole is a cheaper game. This is all that it misses in the present one.
+gymnasium.Wrapper.__getattr__ = forward_to_env
+
+
 class EnvsAsAgents(gymnasium.Env):
     """Shows a batch of envs as one multi-agent env, which is Sample Factory's fastest path."""
 
