@@ -3,7 +3,7 @@ import pytest
 from pytest import approx
 
 from sparring.errors import InputError
-from sparring.games.compiling import fingerprint
+from sparring.games.compiling import fingerprint, kernel
 from sparring.games.duel.constants import ATTACK, BASE, FIRST_SKILL, HERO, LAST_STEP, MOVE, NONE, TOWER
 from sparring.games.duel.spec import (
     BUTTON_LEAF,
@@ -398,3 +398,11 @@ def test_a_kernels_fingerprint_follows_its_imports(tmp_path):
         (game / f"{file}.py").write_text(source)
         prints.append(fingerprint([game / "rules.py"], tmp_path))
     assert prints[0] == prints[1] != prints[2]
+
+
+def test_a_kernel_compiles_where_it_cannot_be_cached(monkeypatch):
+    def double(number):
+        return 2 * number
+
+    monkeypatch.setattr("numba.config.CACHE_LOCATOR_CLASSES", "IPythonCacheLocator")  # It finds no folder.
+    assert kernel(double)(21) == 42

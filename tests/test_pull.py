@@ -151,7 +151,8 @@ def test_pull_and_status_reach_a_real_coordinator_by_address_or_namespace(launch
     monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
 
     assert (
-        launcher.start("pull", "k8s://ours", "here").wait().out == "Copied geese to here, at 24,064 steps.\n"
+        launcher.start("pull", "k8s://ours", "here").wait().out
+        == "Copied the run to here. Its policy has been trained on 24,064 steps.\n"
     )
     assert sparring.load(tmp_path / "here").steps_trained == 24_064
     assert not any(b"secret" in data for data in contents(tmp_path / "here").values())

@@ -12,7 +12,10 @@ def command(
 ) -> None:
     """Copy a cluster run's folder here, while it trains or after."""
     from sparring.launch.pulling import pull
-    from sparring.launch.status import status
+    from sparring.runs.folder import RunFolder
+    from sparring.runs.players import read_policy
 
-    found = status(pull(address, run_dir))
-    print(f"Copied {found['game']} to {run_dir}, at {found.get('steps_trained', 0):,} steps.")
+    folder = RunFolder(pull(address, run_dir))
+    steps = read_policy(folder.policy_file).header.steps_trained if folder.policy_file.exists() else None
+    policy = "It has no policy yet" if steps is None else f"Its policy has been trained on {steps:,} steps"
+    print(f"Copied the run to {run_dir}. {policy}.")

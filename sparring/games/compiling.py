@@ -4,6 +4,7 @@ import ast
 import hashlib
 import inspect
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -55,7 +56,10 @@ def kernel(function: Function, *also_made_from: str) -> Function:
     """
     files = [Path(file) for file in (inspect.getfile(function), *also_made_from)]
     function.__qualname__ = f"{function.__name__}_{fingerprint(files)}"
-    return cast(Function, njit(cache=True, **OPTIONS)(function))
+    compiled = njit(**OPTIONS)(function)
+    with suppress(RuntimeError):  # No folder is writable, as in a read-only container.
+        compiled.enable_caching()
+    return cast(Function, compiled)
 
 
 def part(function: Function) -> Function:
