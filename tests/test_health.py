@@ -8,6 +8,11 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from prometheus_client.parser import text_string_to_metric_families
 from sparring.services.coordinator.samples import run_samples
 
+from sparring.data.exchange import Exchange
+from sparring.data.flow import plan_flow
+from sparring.data.layout import Layout
+from sparring.data.ring import create_ring
+from sparring.envs.spaces import describe
 from sparring.transport.blob_service import BlobService, Downloader
 from sparring.transport.blobs import Blob, BlobStore
 from sparring.transport.credentials import Credentials
@@ -16,6 +21,8 @@ from sparring.transport.prometheus import Sample, serve_metrics
 from sparring.transport.rpc import Client, Server
 from sparring.transport.wire.blobs_pb2_grpc import add_BlobsServicer_to_server
 from tests.cluster import Cluster
+from tests.games import ANY, Counter
+from tests.playing import config_of
 from tests.running import get
 
 
@@ -90,3 +97,14 @@ def test_no_bottleneck_is_named_while_a_side_is_missing(tmp_path):
     del cluster.reports["server"]
     cluster.run(7)
     assert cluster.core.line["bottleneck"] is None
+
+
+def test_a_ring_fills_from_nothing_to_one(tmp_path):
+    config, layout = config_of(), Layout(describe(ANY, Counter.action_space))
+    create_ring(tmp_path / "ring", (flow := plan_flow(config, layout)).ring_bytes)
+    with closing(Exchange(tmp_path / "ring", config.pool, flow, layout.row_bytes)) as exchange:
+        exchange.full_steps, levels = 8, [exchange.level()]
+        for steps in (2, 7):
+            exchange.put(b"rows", steps, 0)
+            levels.append(exchange.level())
+    assert levels == [(0, 0), (2, 0.25), (9, 1)]

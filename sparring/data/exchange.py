@@ -102,6 +102,8 @@ class Exchange:
         """Raises RingBusyError, as does `clear`."""
         with self._locked():
             entries = self._ring.entries()
+            if not len(entries):  # Before the first `put`, the ring does not know when it is full.
+                return Level(0, 0.0)
             fill = 1.0 if self._is_full(entries) else _pending(entries) / self._ring.full_steps
         return Level(int(entries["steps"][entries["uses"] == 0].sum()), fill)
 
