@@ -56,9 +56,8 @@ class Observer:
         if now < self._began_at + self._period_s * bool(self._first):
             return None
         if self._first:
-            period = self._judge(
-                Totals(*(b - a for a, b in zip(self._first, load.totals, strict=True))), load
-            )
+            grown = Totals(*(last - first for first, last in zip(self._first, load.totals, strict=True)))
+            period = self._judge(grown, load)
         self._first, self._began_at, self._server_s = load.totals, now, 0.0
         return period
 
@@ -67,11 +66,10 @@ class Observer:
         learners_idle = min(1, grown.learners_idle_s / load.learners / seconds)
         if not grown.generated or not (grown.versions or learners_idle > _WAITING):
             return None  # Something hangs, which no number of servers would mend.
+        busy = max(0, 1 - grown.servers_idle_s / self._server_s)
         # Games that cannot pause are never held back: their work is thrown away instead.
-        useful = max(0, 1 - grown.servers_idle_s / self._server_s) * max(
-            0, 1 - grown.overwritten / grown.generated
-        )
-        return Period(self._server_s / seconds, load.most_servers, 1 - useful, learners_idle)
+        kept = max(0, 1 - grown.overwritten / grown.generated)
+        return Period(self._server_s / seconds, load.most_servers, 1 - busy * kept, learners_idle)
 
 
 class Autoscaler:

@@ -20,8 +20,7 @@ class Copies(FolderServicer):
     def __init__(self, folder: RunFolder, run_id: str, writing: threading.Lock) -> None:
         """`writing` is held whenever the folder changes."""
         self._folder, self._run_id, self._writing = folder, run_id, writing
-        self._views: dict[str, FolderView] = {}
-        self._used_at: dict[str, float] = {}
+        self._views: dict[str, tuple[FolderView, float]] = {}  # And when each was used, oldest first.
         self._lock = threading.Lock()
 
     def Open(self, request: OpenRequest, context: grpc.ServicerContext) -> Listing:
@@ -35,21 +34,21 @@ class Copies(FolderServicer):
             for name, (stat, _) in view.files.items()
         ]
         with self._lock:
-            key = secrets.token_hex(8)
-            self._views[key], self._used_at[key] = view, time.monotonic()
+            self._views[key := secrets.token_hex(8)] = view, time.monotonic()
         self.expire()
         return Listing(id=key, run_id=self._run_id, files=files)
 
     def Read(self, request: ReadRequest, context: grpc.ServicerContext) -> FilePart:
         with self._lock:
-            if not (view := self._views.get(request.listing)) or request.path not in view.files:
+            if (key := request.listing) not in self._views or request.path not in self._views[key][0].files:
                 context.abort(grpc.StatusCode.NOT_FOUND, "it has been restarted, or has dropped this copy")
-            self._used_at[request.listing] = time.monotonic()
+            view, _ = self._views.pop(key)
+            self._views[key] = view, time.monotonic()
             return FilePart(data=view.read(request.path, request.offset, _PART_BYTES))
 
     def expire(self) -> None:
         with self._lock:
-            for place, key in enumerate(sorted(self._views, key=self._used_at.__getitem__, reverse=True)):
-                if place >= _MOST_VIEWS or time.monotonic() - self._used_at[key] > _KEPT_S:
-                    self._views.pop(key).close()
-                    del self._used_at[key]
+            for key, (view, used_at) in list(self._views.items()):
+                if len(self._views) > _MOST_VIEWS or time.monotonic() - used_at > _KEPT_S:
+                    view.close()
+                    del self._views[key]

@@ -41,13 +41,14 @@ def serve(
     with service_process(options) as stop, ExitStack() as stack:
         # Wrong certificates, or a missing cluster, should leave no run folder behind.
         options.credentials.for_server()
-        namespace, file = _find_namespace() if kubernetes else None, SettingsFile(read_settings)
+        namespace = _find_namespace() if kubernetes else None
+        file = SettingsFile(read_settings) if kubernetes else None
         # Before gRPC starts, in case the game forks.
-        run = file.open(run_dir) if namespace else open_under(run_dir, read_settings())
+        run = file.open(run_dir) if file else open_under(run_dir, read_settings())
         server = Server(options.listen or DEFAULT_LISTEN, options.credentials, meter := Meter())
         blobs = BlobService(meter)
         new_launch = options.supervised and not options.restarted
-        edited = kubernetes and options.restarted and not file.refusal
+        edited = file is not None and options.restarted and not file.refusal
         core = Coordinator(run, blobs.open(run.progress.run_id), new_launch, edited=edited)
         stack.enter_context(closing(core))
         shell = Shell(core, meter, options.credentials)
@@ -66,7 +67,7 @@ def serve(
         stack.enter_context(closing(server)).start()
         address = server.address(socket.gethostname())
         log.info("coordinating %s on %s; the run is %s", run_dir, address, core.progress.state)
-        if namespace:
+        if namespace and file:
             fleet = Fleet(namespace, run.config.autoscale)
             stack.enter_context(background(partial(_tend_cluster, shell, core, fleet, file)))
         elif run.config.autoscale.max_servers:
