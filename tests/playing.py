@@ -59,9 +59,7 @@ def shared(policy, observations):
 def ratios(trainer, batch, temperature=1):
     """Of a RoleTrainer's weights over those that played, wherever a head had a choice."""
     policy, steps = trainer.policy, trainer.to_device(batch, 0)
-    features, _ = policy.unroll(
-        steps.observations, steps.following, steps.ends, steps.terminated, steps.states
-    )
+    features, _ = policy.unroll(steps.observations, steps.following, steps.timeline)
     odds = policy.heads(features, temperature)
     log_probs, _ = policy.heads.judge(odds, steps.masks, steps.actions, steps.used)
     assert steps.log_probs.std() > 1e-4

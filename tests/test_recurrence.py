@@ -59,7 +59,7 @@ class Valuing(PolicyActor):
 def test_an_unrolls_edge_gets_the_value_that_the_actor_found_next(core):
     trainer, batch, _, actor = played("CartPole-v1", core, actor=Valuing)
     policy, steps = trainer.roles[""].policy, trainer.roles[""].to_device(batch, 0)
-    _, after = policy.unroll(steps.observations, steps.following, steps.ends, steps.terminated, steps.states)
+    _, after = policy.unroll(steps.observations, steps.following, steps.timeline)
     expected = [actor.seen[bytes(seen)] for seen in batch.following["observation"]]
     assert batch.terminated.any() and len(expected) > 10
     assert policy.value.mean(after).tolist() == pytest.approx(expected, abs=1e-5)

@@ -150,7 +150,7 @@ def test_adam_matches_torchs():
         adam.step(0.01)
         oracle.zero_grad()
         theirs(inputs).square().mean().backward()
-        assert norm == pytest.approx(
+        assert norm.item() == pytest.approx(
             torch.nn.utils.clip_grad_norm_(theirs.parameters(), 0.5).item(), rel=1e-3
         )
         oracle.step()

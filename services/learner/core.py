@@ -17,10 +17,13 @@ from .publisher import Publisher
 
 
 class Learner(Core):
-    checkpoints_at_once = False  # Serial mode has no threads.
-
     def __init__(
-        self, job: Job, meter: Meter, store: BlobStore, checkpoint: Blob | None, clock: Clock = time.monotonic
+        self,
+        job: Job,
+        meter: Meter,
+        store: BlobStore,
+        checkpoint: Blob | None,
+        serial_clock: Clock | None = None,
     ) -> None:
         super().__init__(job, meter)
         self._ends_at = time.monotonic() + job.seconds_left if job.HasField("seconds_left") else math.inf
@@ -28,7 +31,10 @@ class Learner(Core):
         saved = decode(checkpoint.data(), "the checkpoint") if checkpoint else None
         self._trainer = Trainer(self.config, self.spec, saved, job.local_rank)
         self._feed = Feed(self)
-        self._publisher = Publisher(store, clock, self.config)
+        self._is_serial = serial_clock is not None  # Serial mode has no threads.
+        # A GPU would stand idle while its weights are encoded. A CPU has nothing to gain.
+        in_thread = self._trainer.device.type == "cuda" and not self._is_serial
+        self._publisher = Publisher(store, serial_clock or time.monotonic, self.config, in_thread)
         self._assignment: Assignment | None = None
         self._missing_ring = ""
         self._checkpoints = Checkpoints(store)
@@ -47,9 +53,7 @@ class Learner(Core):
 
     def follow(self, assignment: Assignment) -> None:
         if self._assignment and assignment.checkpoint_request != self._assignment.checkpoint_request:
-            self._checkpoints.offer(
-                self._trainer.checkpoint(self.job.serial), at_once=self.checkpoints_at_once
-            )
+            self._checkpoints.offer(self._trainer.checkpoint(self.job.serial), at_once=self._is_serial)
         self._assignment = assignment
         self._feed.attach(assignment.ring)
         self._missing_ring = "" if self._feed.ring else assignment.ring

@@ -128,9 +128,7 @@ class SerialRun:
         if role is Role.AI_SERVER:
             return AiServer(job, meter, self._live, self._clock)
         if role is Role.LEARNER:
-            learner = Learner(job, meter, self._live, self._saved.checkpoint, self._clock)
-            learner.checkpoints_at_once = True
-            return learner
+            return Learner(job, meter, self._live, self._saved.checkpoint, self._clock)
         return Dispatcher(job, meter, self._clock) if role is Role.DISPATCHER else MemoryPool(job, meter)
 
     def _clock(self) -> float:

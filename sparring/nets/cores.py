@@ -1,9 +1,15 @@
 """The recurrent core. T: time, U: unrolls, B: steps, I: inputs."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from sparring.config.schema import Net
+from sparring.data.batch import Batch
+from sparring.data.layout import Array
 
 
 class Core(nn.Module):
@@ -37,18 +43,20 @@ class Core(nn.Module):
             return outputs, torch.cat([hidden[0], memory[0]], 1)
 
 
-def places_in_time(ends: Tensor, terminated: Tensor, unrolls: int) -> tuple[Tensor, Tensor, int]:
-    """Lays steps that are end to end out as a flat [T, unrolls] grid, with each unroll starting at T = 0.
+class Timeline(NamedTuple):
+    """Where steps that lie end to end are in a [T, U] grid, in which each unroll starts at T = 0."""
 
-    Args:
-        ends, terminated: [B] bool.
+    states: Tensor  # [U, state width] at the starts.
+    steps: Tensor  # [2, B] time and unroll.
+    following: Tensor  # The same of the observation after each end that is no termination.
+    length: int  # T
 
-    Returns:
-        The places of the steps [B], those of the observations after each end that is no termination, and T.
-    """
-    last = ends.nonzero()[:, 0]
-    unroll = ends.cumsum(0) - ends.long()
-    first = torch.cat([last.new_zeros(1), last[:-1] + 1])
-    time = torch.arange(len(ends), device=ends.device) - first[unroll]
-    places = time * unrolls + unroll
-    return places, places[ends ^ terminated] + unrolls, int(time.max()) + 2
+    @classmethod
+    def of(cls, batch: Batch, upload: Callable[[Array], Tensor]) -> "Timeline | None":
+        """Worked out on the host, since its shapes depend on the data."""
+        if batch.states is None:
+            return None
+        unroll = batch.ends.cumsum() - batch.ends
+        time = np.arange(len(unroll)) - np.append(0, batch.ends.nonzero()[0] + 1)[unroll]
+        following = np.stack([time + 1, unroll])[:, batch.ends ^ batch.terminated]
+        return cls(upload(batch.states), upload(np.stack([time, unroll])), upload(following), time.max() + 2)

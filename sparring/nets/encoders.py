@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from sparring.data.spec import Leaf
 from sparring.errors import InputError
+from sparring.nets import devices
 from sparring.nets.normalizer import Normalizer
 from sparring.rl.part import Part
 
@@ -71,7 +72,8 @@ class OneHotEncoder(Encoder):
 
     def forward(self, values: Tensor, dtype: torch.dtype) -> Tensor:
         indices = values.reshape(len(values), -1).long() - self.starts
-        if (outside := (indices < 0) | (indices >= self.sizes)).any():
+        # Only a learner has a GPU, and it has inspected its records.
+        if not devices.is_queued(indices) and (outside := (indices < 0) | (indices >= self.sizes)).any():
             value = (indices + self.starts)[outside][0].item()
             raise InputError(f"{self._name} holds {value}, which is outside its space")
         one_hot = indices.new_zeros((len(values), self.width), dtype=dtype)

@@ -1,7 +1,5 @@
 """Running statistics, kept as buffers so that they travel with every copy of the weights."""
 
-import math
-
 import torch
 from torch import Tensor, nn
 
@@ -44,19 +42,18 @@ class Normalizer(nn.Module):
         rows.sub_(self.mean.to(values.dtype).repeat(repeats)).div_(self.deviation.repeat(repeats))
         return values
 
-    def update(self, values: Tensor, part: Part = WHOLE) -> bool:
+    def update(self, values: Tensor, part: Part = WHOLE, wanted: Tensor | None = None) -> None:
         """Merges [B, *shape] more values in (Chan et al. 1979), each batch counting alike.
 
-        Says whether it did: an empty batch has no statistics, and one that is not finite must not live on.
+        Nothing changes if `wanted` is false, or if the batch is empty or not finite.
         """
         mean, variance = part.moments(values.double())
-        if not math.isfinite(variance.sum()):
-            return False
-        share = self.count.add_(1).reciprocal()
+        taken = variance.sum().isfinite() if wanted is None else variance.sum().isfinite() & wanted
+        share = self.count.add_(taken).reciprocal()
         added = variance + (mean - self.mean).square_() * (1 - share)
-        self.variance.lerp_(added.mean() if self._pooled else added, share)
-        self.mean.lerp_(mean, share)
-        size = self.mean.abs().max() if self._pooled else self.mean.abs()
-        floor = size.mul_(_MIN_RELATIVE_DEVIATION).add_(_MIN_DEVIATION)
-        self.deviation.copy_(torch.maximum(self.variance.sqrt(), floor))
-        return True
+        variance = self.variance.lerp(added.mean() if self._pooled else added, share)
+        mean = self.mean.lerp(mean, share)
+        size = mean.abs().max() if self._pooled else mean.abs()
+        deviation = torch.maximum(variance.sqrt(), size.mul_(_MIN_RELATIVE_DEVIATION).add_(_MIN_DEVIATION))
+        for kept, merged in ((self.mean, mean), (self.variance, variance), (self.deviation, deviation)):
+            kept.copy_(merged.where(taken, kept))

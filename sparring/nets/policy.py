@@ -14,7 +14,7 @@ from sparring.data.layout import Array
 from sparring.data.spec import GameSpec, Leaf
 from sparring.nets.action_heads import ActionHeads, Features, Tensors, join, project
 from sparring.nets.conv import ConvEncoder
-from sparring.nets.cores import Core, places_in_time
+from sparring.nets.cores import Core, Timeline
 from sparring.nets.encoders import Encoder, make_encoder
 from sparring.nets.rms_norm import RmsNorm
 from sparring.nets.tanh import Tanh
@@ -78,32 +78,29 @@ class Policy(nn.Module):
         return _features(shared, keys, count), states
 
     def unroll(
-        self,
-        observations: Tensors,
-        following: Tensors,
-        ends: Tensor,
-        terminated: Tensor,
-        states: Tensor | None,
+        self, observations: Tensors, following: Tensors, timeline: Timeline | None
     ) -> tuple[Features, Tensor]:
         """Unrolls that lie end to end, each from its stored state.
 
         Args:
             following: the observation after each end that is no termination. Empty if there is none.
-            ends, terminated: [B] bool.
-            states: [U, state width], with a core.
+            timeline: with a core.
 
         Returns:
             The steps' features, and the shared ones of `following`, which carry no gradient.
         """
-        count, edges = len(ends), len(next(iter(following.values()), ()))
+        count, edges = (len(next(iter(each.values()), ())) for each in (observations, following))
         with self._precision():
             shared, keys = self._encode(observations)
             with torch.no_grad():
                 after = self._encode(following)[0][:edges] if edges else shared[:0]
             if self.core:
-                assert states is not None
-                shared, states = shared[:count], self._padded(states)
-                places, places_after, length = places_in_time(ends, terminated, len(states))
+                assert timeline
+                shared, states, length = shared[:count], self._padded(timeline.states), timeline.length
+                places, places_after = (
+                    unroll.add(time, alpha=len(states))
+                    for time, unroll in (timeline.steps, timeline.following)
+                )
                 grid = shared.new_zeros(length * len(states), shared.shape[1])
                 grid.index_copy_(0, places_after, after).index_copy_(0, places, shared)
                 recalled = self.core(grid.view(length, len(states), -1), states)[0].flatten(0, 1)

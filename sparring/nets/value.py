@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor, nn
 
+from sparring.nets import devices
 from sparring.nets.normalizer import Normalizer
 from sparring.rl.part import WHOLE, Part
 
@@ -46,16 +47,19 @@ class ValueHead(nn.Module):
                 of a sparse reward, are always added.
         """
         standard = self.normalizer.standardize_(targets.clone())
-        if observe or part.mean(torch.dot(standard, standard) / len(standard)).item() > _SURPRISE**2:
-            self._observe(targets, part)
+        wanted = None if observe else part.mean(torch.dot(standard, standard) / len(standard)) > _SURPRISE**2
+        if wanted is None or devices.may_hold(wanted):
+            self._observe(targets, part, wanted)
             outputs, standard = self.forward(features), self.normalizer.standardize_(targets.clone())
         return nn.functional.mse_loss(outputs, standard)
 
     @torch.no_grad()
-    def _observe(self, targets: Tensor, part: Part) -> None:
+    def _observe(self, targets: Tensor, part: Part, wanted: Tensor | None) -> None:
         statistics = self.normalizer
         mean, deviation = statistics.mean.clone(), statistics.deviation.clone()
-        first = not statistics.count  # Before that it predicted nothing worth keeping.
-        if statistics.update(part.own(targets), part) and not first:
-            self.weight.mul_(deviation / statistics.deviation)
-            self.bias.copy_((self.bias * deviation + mean - statistics.mean) / statistics.deviation)
+        first = statistics.count == 0  # Before that it predicted nothing worth keeping.
+        statistics.update(part.own(targets), part, wanted)
+        scale = (deviation / statistics.deviation).masked_fill_(first, 1)
+        shift = ((mean - statistics.mean) / statistics.deviation).masked_fill_(first, 0)
+        self.weight.mul_(scale)
+        self.bias.mul_(scale).add_(shift)

@@ -4,15 +4,14 @@
 per step than a small network has arithmetic. This calls the same fused kernel.
 """
 
-import math
 from collections.abc import Mapping
 
 import torch
 from torch import Tensor, nn
-from torch.optim.adam import adam
 
 from sparring.data.layout import Array
 from sparring.data.model_file import OPTIMIZER_PREFIX
+from sparring.nets import devices
 
 
 class Adam:
@@ -37,23 +36,25 @@ class Adam:
             self._state[f"{OPTIMIZER_PREFIX}second_moment/{name}"] = self._second.as_strided(*place)
             offset += size
 
-    def differentiate(self, loss: Tensor) -> float:
+    def differentiate(self, loss: Tensor) -> Tensor:
         """Takes the gradient, and returns its norm before clipping."""
         self._gradient.zero_()
         loss.backward()
-        norm = math.sqrt(torch.dot(self._gradient, self._gradient).item())
-        if norm > self._max_grad_norm:
-            self._gradient.mul_(self._max_grad_norm / norm)
+        norm = torch.dot(self._gradient, self._gradient).sqrt_()
+        if devices.may_hold(norm > self._max_grad_norm):
+            self._gradient.div_((norm / self._max_grad_norm).clamp_(min=1))
         return norm
 
-    def step(self, lr: float) -> None:
-        self._add_step(self._weights, lr)
+    def step(self, lr: float, skip: Tensor | None = None) -> None:
+        """If the bool `skip` is true, the weights and moments stay as they are."""
+        self._add_step(self._weights, lr, skip)
 
-    def _add_step(self, onto: Tensor, lr: float) -> None:
-        adam(
+    def _add_step(self, onto: Tensor, lr: float, skip: Tensor | None) -> None:
+        self._steps.add_(1 if skip is None else ~skip)
+        torch._fused_adam_(
             [onto], [self._gradient], [self._first], [self._second], [], [self._steps],
-            fused=True, lr=lr, beta1=0.9, beta2=0.999, eps=1e-6,
-            weight_decay=0, amsgrad=False, maximize=False,
+            lr=lr, beta1=0.9, beta2=0.999, eps=1e-6, weight_decay=0, amsgrad=False, maximize=False,
+            found_inf=None if skip is None else skip.float(),
         )  # fmt: skip
 
     def arrays(self) -> dict[str, Array]:

@@ -72,9 +72,10 @@ class Group:
 
     def gather(self, own: Tensor) -> Tensor:
         """[learners, ...] of every learner's tensor, the same for all."""
-        gathered = torch.empty((self.size, *own.shape), dtype=own.dtype)
-        self._gloo.allgather([list(gathered)], [own.detach().cpu().contiguous()]).wait()
-        return gathered.to(own.device)
+        gathered = own.new_empty((self.size, *own.shape))
+        # With NCCL, `wait` holds up the GPU's stream and not the host.
+        self.processes.allgather([list(gathered)], [own.detach().contiguous()]).wait()
+        return gathered
 
     def gather_numbers(self, own: Sequence[int]) -> Array:
         return self.gather(torch.from_numpy(np.array(own, np.int64))).numpy()

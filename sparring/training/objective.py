@@ -8,6 +8,7 @@ from torch import Tensor
 
 from sparring.config.schema import Config
 from sparring.nets.action_heads import Tensors
+from sparring.nets.cores import Timeline
 from sparring.nets.policy import Policy
 from sparring.rl.part import Part
 from sparring.rl.ppo import dual_clip_objective, label_log_ratios, standardize
@@ -30,7 +31,7 @@ class Steps:
     ends: Tensor  # [B]
     terminated: Tensor  # [B]
     following: Tensors  # [U, ...] the observation after each end that is no termination; empty if U is 0.
-    states: Tensor | None  # [unrolls, state width]
+    timeline: Timeline | None  # With a core.
     part: Part  # Of the version's whole batch.
 
 
@@ -40,9 +41,7 @@ def ppo_loss(
     """The mean loss of these steps. With `measure` it also updates the return's statistics, and gives
     figures of the whole batch."""
     settings, part = config.learner, steps.part
-    features, after = policy.unroll(
-        steps.observations, steps.following, steps.ends, steps.terminated, steps.states
-    )
+    features, after = policy.unroll(steps.observations, steps.following, steps.timeline)
     odds, outputs = policy.read(features, config.rollout.temperature)
     with torch.no_grad():
         rewards, limit = steps.rewards, config.reward.clip
@@ -77,9 +76,8 @@ def ppo_loss(
         }
         means |= {name: each.sum() / len(rewards) for name, each in over_ratios.items()}
         figures = dict(zip(means, part.mean(torch.stack(list(means.values()))).tolist(), strict=True))
-        unexplained, spread = part.moments(part.own(torch.stack([advantage, targets], 1).double()))[
-            1
-        ].tolist()
+        _, variances = part.moments(part.own(torch.stack([advantage, targets], 1).double()))
+    unexplained, spread = variances.tolist()
     figures |= {name: figures[name] / figures["ratios"] for name in over_ratios}
     del figures["ratios"]
     return loss, figures | {"explained_variance": 1 - unexplained / spread if spread > 0 else 0.0}

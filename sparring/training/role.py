@@ -12,7 +12,8 @@ from sparring.config.schema import Config
 from sparring.data.batch import Batch
 from sparring.data.layout import Array, mask_column, used_column
 from sparring.data.spec import GameSpec
-from sparring.nets.hardware import CPU, choose_dtype
+from sparring.nets.cores import Timeline
+from sparring.nets.hardware import choose_dtype
 from sparring.nets.policy import Policy
 from sparring.rl.part import WHOLE, Part
 from sparring.training.adam import Adam
@@ -22,48 +23,53 @@ from sparring.training.group import Replica
 from sparring.training.objective import Steps, ppo_loss
 from sparring.training.soap import Soap
 from sparring.training.throttle import Throttle
+from sparring.training.transfers import Transfers
 
 
 class RoleTrainer:
-    def __init__(self, config: Config, spec: GameSpec, device: torch.device) -> None:
-        self._config, self._device = config, device
-        self.policy = Policy(spec, config.net).to(self._device)
-        self.policy.dtype = choose_dtype(config.precision, self.policy, self._device)
+    def __init__(self, config: Config, spec: GameSpec, device: torch.device, transfers: Transfers) -> None:
+        self._config, self._transfers = config, transfers
+        self.policy = Policy(spec, config.net).to(device)
+        self.policy.dtype = choose_dtype(config.precision, self.policy, device)
         optimizer = Soap if config.learner.optimizer == "soap" else Adam
         self._optimizer = optimizer(self.policy, config.learner.max_grad_norm)
         self._throttle = Throttle(config.learner.target_kl)
         self._floor = EntropyFloor(config.learner, spec)
         self._average = Average(self.policy, config.learner.average)
-        self._uniform_entropy = 0.0
+        self._uniform_entropy = self._lr = 0.0
+        self._figures: dict[str, float] = {}
+        self._has_statistics = False
         self.replica: Replica | None = None
 
     def initialize(self, seed: int) -> None:
         self.policy.initialize(seed)
         self._average.restart()
 
-    def differentiate(self, batch: Batch, part: Part, steps_trained: int, measure: bool) -> dict[str, float]:
-        """Takes the whole batch's gradient. Returns `grad_norm`, and with `measure` the loss's figures."""
+    def differentiate(self, batch: Batch, part: Part, steps_trained: int, measure: bool) -> Tensor:
+        """Takes the whole batch's gradient, and returns its norm."""
         steps = self.to_device(batch, steps_trained, part)
         # A role that seldom acts may miss every batch that is measured.
-        if measure := measure or not self.policy.value.normalizer.count:
+        self._has_statistics = self._has_statistics or bool(self.policy.value.normalizer.count)
+        if measure := measure or not self._has_statistics:
             self.policy.observe(steps.observations, part)
             self._uniform_entropy = self._floor.uniform_entropy(batch.steps, part)
         entropy_weight = self._floor.weight(steps_trained)
         compute = partial(ppo_loss, self.policy, steps, self._config, entropy_weight, measure)
-        loss, figures = self.replica.loss(compute, part) if self.replica else compute()
-        lr = value_at(self._config.learner.lr, steps_trained) * self._throttle.share
-        return figures | {
-            "grad_norm": self._optimizer.differentiate(loss),
-            "lr": lr,
-            "entropy_weight": entropy_weight,
-        }
+        loss, self._figures = self.replica.loss(compute, part) if self.replica else compute()
+        self._lr = value_at(self._config.learner.lr, steps_trained) * self._throttle.share
+        norm = self._optimizer.differentiate(loss)
+        if measure:
+            self._figures |= {"grad_norm": norm.item(), "lr": self._lr, "entropy_weight": entropy_weight}
+        return norm
 
-    def step(self, figures: Mapping[str, float], version: int) -> None:
-        self._optimizer.step(figures["lr"])
+    def step(self, version: int, skip: Tensor | None) -> dict[str, float]:
+        """Returns the batch's figures, if it was measured."""
+        self._optimizer.step(self._lr, skip)
         self._average.update(version)
-        if "kl" in figures:
+        if figures := self._figures:
             self._throttle.adapt(figures["kl"])
             self._floor.adapt(figures["entropy"], self._uniform_entropy)
+        return figures
 
     def arrays(self) -> dict[str, Array]:
         policy = self._average.replace_in(self.policy.arrays())
@@ -73,15 +79,12 @@ class RoleTrainer:
         arrays = self._average.take_from(arrays)
         for part in (self.policy, self._optimizer, self._throttle, self._floor):
             part.load_arrays(arrays)
+        self._has_statistics = False
 
     def to_device(self, batch: Batch, steps_trained: int, part: Part = WHOLE) -> Steps:
-        def tensor(array: Array) -> Tensor:
-            here = torch.from_numpy(array)
-            return here if self._device == CPU else here.to(self._device, non_blocking=True)
-
-        spec, columns = self.policy.spec, batch.steps
+        tensor, spec, columns = self._transfers.upload, self.policy.spec, batch.steps
         weights = np.array(self._config.reward.weights_at(spec.reward_terms, steps_trained), np.float32)
-        return Steps(
+        steps = Steps(
             observations={leaf.name: tensor(columns[leaf.name]) for leaf in spec.observations},
             masks={leaf.name: tensor(columns[mask_column(leaf)]) for leaf in spec.actions if leaf.restricted},
             used={
@@ -99,6 +102,8 @@ class RoleTrainer:
                 for leaf in spec.observations
                 if len(batch.following)
             },
-            states=None if batch.states is None else tensor(batch.states),
+            timeline=Timeline.of(batch, tensor),
             part=part,
         )
+        self._transfers.await_uploads()
+        return steps

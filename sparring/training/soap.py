@@ -4,9 +4,12 @@ A layer's inputs are strongly correlated, so in the plain basis a few directions
 Biases and convolutions get plain Adam.
 """
 
+from collections.abc import Mapping
+
 import torch
 from torch import Tensor, nn
 
+from sparring.data.layout import Array
 from sparring.data.model_file import OPTIMIZER_PREFIX
 from sparring.training.adam import Adam
 
@@ -50,6 +53,7 @@ class Soap(Adam):
     def __init__(self, model: nn.Module, max_grad_norm: float) -> None:
         super().__init__(model, max_grad_norm)
         self._change = torch.zeros_like(self._weights)
+        self._calls = 0  # Of `step`. The count of steps is on the device.
         self._matrices: list[_Matrix] = []
         for name, weight in model.named_parameters():
             if weight.ndim == 2 and max(weight.shape) <= _MAX_SIDE:
@@ -62,14 +66,20 @@ class Soap(Adam):
                     self._state[f"{OPTIMIZER_PREFIX}basis_{axis}/{name}"] = matrix.bases[axis]
                     self._state[f"{OPTIMIZER_PREFIX}covariance_{axis}/{name}"] = matrix.covariances[axis]
 
-    def step(self, lr: float) -> None:
+    def step(self, lr: float, skip: Tensor | None = None) -> None:
         """The weights change last and at once, so that a checkpoint after an error is whole."""
+        if skip is not None:
+            self._gradient.masked_fill_(skip, 0)  # Or it would spoil the covariances.
         for matrix in self._matrices:
             matrix.rotate_gradient()
-        self._add_step(self._change.zero_(), lr)
-        refreshes = self._steps.item() % _REFRESH_EVERY == 0
+        self._add_step(self._change.zero_(), lr, skip)
+        self._calls += 1
         for matrix in self._matrices:
             matrix.unrotate_change()
-            if refreshes:
+            if self._calls % _REFRESH_EVERY == 0:
                 matrix.refresh()
         self._weights.add_(self._change)
+
+    def load_arrays(self, arrays: Mapping[str, Array]) -> None:
+        super().load_arrays(arrays)
+        self._calls = int(self._steps)

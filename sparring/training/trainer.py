@@ -2,16 +2,20 @@
 
 import math
 
+from torch import Tensor
+
 from sparring.config.schema import Config
 from sparring.data.batch import Batch, blank_batch
 from sparring.data.layout import Array, Layout
 from sparring.data.model_file import Header, ModelFile
 from sparring.data.spec import GameSpec
+from sparring.nets import devices
 from sparring.nets.hardware import choose_device
 from sparring.nets.roles import arrays_of, join_roles
 from sparring.rl.part import WHOLE, Part
 from sparring.training.group import Group, Replica
 from sparring.training.role import RoleTrainer
+from sparring.training.transfers import Download, transfers_for
 
 # Once they have settled, statistics and figures need not be taken from every batch.
 _SETTLED_AFTER = 16
@@ -25,7 +29,12 @@ class Trainer:
         self._config, self._spec = config, spec
         self._layout = Layout(spec, config.net.state_width)
         self.device = choose_device(config.learner.device, local_rank)
-        self.roles = {role: RoleTrainer(config, part, self.device) for role, part in spec.by_role().items()}
+        self._transfers = transfers_for(self.device)
+        self.roles = {
+            role: RoleTrainer(config, part, self.device, self._transfers)
+            for role, part in spec.by_role().items()
+        }
+        self._verdict: Download | None = None
         self.version = self.steps_trained = 0
         self._group: Group | None = None
         if checkpoint is None:
@@ -43,17 +52,23 @@ class Trainer:
     def update(self, batch: Batch, new_steps: int) -> dict[str, float] | None:
         """Makes one optimiser step. Returns figures (often none), or None if a gradient was not finite.
 
+        A GPU is waited for only when a batch is measured. Otherwise it skips such a gradient by itself, and
+        the None comes one call late.
+
         Args:
             new_steps: how many of the batch's steps are trained on for the first time.
         """
         measure = self.version < _SETTLED_AFTER or self.version % _THEN_EVERY == 0
         work, new_steps = self._divide(batch, new_steps)
-        each = [trainer.differentiate(own, part, self.steps_trained, measure) for trainer, own, part in work]
+        norms = [trainer.differentiate(own, part, self.steps_trained, measure) for trainer, own, part in work]
         # In a group all have the same gradient, so all skip it or none does.
-        if not all(math.isfinite(figures["grad_norm"]) for figures in each):
+        norm = sum(norms[1:], norms[0])
+        skip = ~norm.isfinite() if devices.is_queued(norm) and not measure else None
+        if skip is None and not math.isfinite(norm):
             return None
-        for (trainer, _, _), figures in zip(work, each, strict=True):
-            trainer.step(figures, self.version)
+        each = [trainer.step(self.version, skip) for trainer, _, _ in work]
+        if skip is not None and self._skipped_before(skip):
+            return None
         self.version += 1
         self.steps_trained += new_steps
         return {name: sum(role[name] for role in each) / len(each) for name in each[0]} if measure else {}
@@ -64,7 +79,11 @@ class Trainer:
         self.version, self.steps_trained = checkpoint.header.version, checkpoint.header.steps_trained
 
     def weights(self) -> dict[str, Array]:
-        return join_roles({role: trainer.policy.arrays() for role, trainer in self.roles.items()})
+        return self.download_weights()()
+
+    def download_weights(self) -> Download:
+        by_role = {role: trainer.policy.state_dict() for role, trainer in self.roles.items()}
+        return self._transfers.download(join_roles(by_role))
 
     def checkpoint(self, incarnation: int) -> ModelFile:
         header = Header(
@@ -75,6 +94,11 @@ class Trainer:
             steps_trained=self.steps_trained,
         )
         return ModelFile(header, join_roles({role: trainer.arrays() for role, trainer in self.roles.items()}))
+
+    def _skipped_before(self, skip: Tensor) -> bool:
+        """Waiting for the version before also keeps the host from running further ahead than one."""
+        before, self._verdict = self._verdict, self._transfers.download({"skip": skip})
+        return before is not None and bool(before()["skip"])
 
     def _divide(self, batch: Batch, new_steps: int) -> tuple[list[tuple[RoleTrainer, Batch, Part]], int]:
         """The work for each role that the whole batch has, and the whole batch's new steps."""
