@@ -7,7 +7,7 @@ KAGGLE := kaggle-environments==1.33.3
 DEVICE ?= cpu
 
 .PHONY: install demo test lint types test-learning wheels image smoke test-cluster
-.PHONY: chaos soak fleet benchmark ablation generate lock
+.PHONY: chaos soak fleet benchmark benchmark-rest ablation generate lock
 
 install: $(INSTALLED)
 
@@ -72,6 +72,9 @@ fleet: install
 
 benchmark: install
 	$(BIN)/python -m benchmarks
+
+benchmark-rest: install
+	for name in solving footprint pipe defaults width; do $(BIN)/python -m benchmarks.$$name || exit 1; done
 
 ablation: install
 	$(BIN)/python -m benchmarks.ablation

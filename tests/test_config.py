@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sparring.config.layers import merge, resume
 from sparring.config.request import given_settings
 from sparring.config.sources import parse_arguments, read_file, to_arguments, to_yaml
-from sparring.envs.cores import usable_cores
+from sparring.envs.machine import usable_cores
 from sparring.errors import InputError
 from sparring.launch.training import default_run_dir
 
@@ -164,6 +164,6 @@ def test_a_containers_cpu_limit_counts(tmp_path, monkeypatch, files, cores):
     (tmp_path / "cpu").mkdir()
     for name, text in files.items():
         (tmp_path / name).write_text(text)
-    monkeypatch.setattr("sparring.envs.cores._GROUP", tmp_path)
+    monkeypatch.setattr("sparring.envs.machine._GROUP", tmp_path)
     monkeypatch.setattr("os.sched_getaffinity", lambda _: range(64))
     assert usable_cores() == cores

@@ -8,6 +8,7 @@ from pydantic.fields import FieldInfo
 
 from sparring.config.schema import FIELDS, FIXED_KEYS, ISOLATED_GAMES
 from sparring.config.sources import MAX_DEPTH, MAX_FILE_BYTES, MAX_VALUES
+from sparring.envs.pace import MOST_GAMES, SLOW_S
 from sparring.envs.presets import MIN_GAMMA, PRESETS, WIDE_INPUT
 
 _INTRODUCTION = f"""\
@@ -44,6 +45,12 @@ For a PettingZoo game with teams and masks, or one that always ends at a time li
 1 − 1/L, where L is a seat's decisions in a random episode, kept from {MIN_GAMMA} to its default. Giving
 `seats.teams` skips that random play. A game's own preset comes last, except that
 `rollout.isolation=process` lowers a `rollout.envs` that was not chosen for it to {ISOLATED_GAMES}.
+
+A new run that is not `--serial` times a few steps of a Gymnasium or PettingZoo env. If each takes
+{SLOW_S * 1000:.0f} ms or more, every core gets a server, with no more games than it can step in a second.
+If the game mostly waits, as for a simulator, and has no bots, it gets `rollout.isolation=process` instead,
+with as many games as fill a core: at most {MOST_GAMES}, and within half of the free memory. `config.yaml`
+shows the choice.
 
 | for | settings |
 | --- | --- |"""

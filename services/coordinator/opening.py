@@ -38,14 +38,16 @@ class OpenRun:
             notices.append(f"resumed at {header.steps_trained:,} steps{changed}")
         elif self.config.seats.teams:
             notices.append(f"the teams are {self.progress.spec.describe_teams()} (seats.teams sets them)")
+        if (rollout := self.config.rollout).isolation == "process":
+            notices.append(f"each of a server's {rollout.envs} games has its own process (rollout.isolation)")
         return notices + (self.league.notices if self.league else [])
 
 
-def open_run(path: Path, given: Mapping[str, Any]) -> OpenRun:
+def open_run(path: Path, given: Mapping[str, Any], repeatable: bool = False) -> OpenRun:
     folder = RunFolder(path.absolute())  # The game's code may change the working directory.
     try:
         # A wrong game or setting should leave no folder behind, so a new run is checked before it has one.
-        checked = None if folder.holds_run() else _check_new(given)
+        checked = None if folder.holds_run() else _check_new(given, repeatable)
         folder.lock()
         if folder.holds_run():
             progress = folder.read_progress()
@@ -53,7 +55,7 @@ def open_run(path: Path, given: Mapping[str, Any]) -> OpenRun:
             # One that ended before it trained has nothing to keep, least of all the settings it failed on.
             if found.header or not progress.state.ended:
                 return _resume(folder, given, progress, found)
-        config, spec, league = checked or _check_new(given)
+        config, spec, league = checked or _check_new(given, repeatable)
         folder.create(config, progress := Progress(spec=spec))
         return OpenRun(folder, config, progress, checkpoints.Found(None, None, {}), [], league)
     except BaseException:
@@ -61,8 +63,8 @@ def open_run(path: Path, given: Mapping[str, Any]) -> OpenRun:
         raise
 
 
-def _check_new(given: Mapping[str, Any]) -> tuple[Config, GameSpec, Gathered | None]:
-    spec, preset = probe(merge(given))
+def _check_new(given: Mapping[str, Any], repeatable: bool) -> tuple[Config, GameSpec, Gathered | None]:
+    spec, preset = probe(merge(given), timed=not repeatable)
     config = merge(preset, given)
     _check_fit(config, spec)
     return config, spec, gather(config, spec, None)

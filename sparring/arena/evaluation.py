@@ -11,7 +11,7 @@ from sparring.arena.intervals import mean_interval, share_interval
 from sparring.arena.lineup import Lineup, PlayerName, open_lineup, player_names
 from sparring.arena.shards import play_in_shards
 from sparring.data.layout import Array
-from sparring.envs.cores import usable_cores
+from sparring.envs.machine import usable_cores
 from sparring.errors import InputError
 from sparring.league.outcome import duels, mean_over, score
 

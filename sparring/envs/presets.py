@@ -9,10 +9,12 @@ from sparring.data.spec import GameSpec
 from sparring.data.structure import check_structure
 from sparring.envs.adapt import refuse_seat_settings
 from sparring.envs.atari import is_atari
-from sparring.envs.cores import usable_cores
+from sparring.envs.env_list import EnvList
 from sparring.envs.factories import call
 from sparring.envs.find import find_game, make_env, without_isolation
 from sparring.envs.gymnasium_vector import GymnasiumVector
+from sparring.envs.machine import usable_cores
+from sparring.envs.pace import measure_pace, slow_preset
 from sparring.envs.pettingzoo_list import PettingZooList
 from sparring.envs.random_play import play_randomly
 from sparring.envs.registries import GymnasiumId
@@ -52,12 +54,16 @@ PRESETS: dict[str, dict[str, Any]] = {
 }
 
 
-def probe(config: Config) -> tuple[GameSpec, dict[str, Any]]:
-    """The game's spec, and the preset that suits it. Makes one game, unless the Game describes itself."""
+def probe(config: Config, timed: bool = False) -> tuple[GameSpec, dict[str, Any]]:
+    """The game's spec, and the preset that suits it. Makes one game, unless the Game describes itself.
+
+    Args:
+        timed: also see whether the game is slow. The preset then depends on the machine and the moment.
+    """
     game = find_game(config)
     # The Game's preset may hold roles, teams or game_args, on which the spec depends.
     config = merge(game.preset, config.model_dump(exclude_unset=True))
-    native, zoo, played, inferred = False, False, None, dict[str, Any]()
+    native, zoo, played, pace, inferred = False, False, None, None, dict[str, Any]()
     if game.describe:
         if game.make_batch:
             refuse_seat_settings(config)
@@ -68,6 +74,8 @@ def probe(config: Config) -> tuple[GameSpec, dict[str, Any]]:
             spec, native = env.spec, isinstance(env, GymnasiumVector)
             zoo = isinstance(env, PettingZooList) and spec.seats > 1
             infers = zoo and config.seats.teams is None
+            if timed and isinstance(env, EnvList) and config.rollout.isolation == "none":
+                pace = measure_pace(env)
             if infers and config.rollout.isolation == "none":
                 played = play_randomly(env)
         if infers and not played:
@@ -100,6 +108,13 @@ def probe(config: Config) -> tuple[GameSpec, dict[str, Any]]:
     for name, settings in PRESETS.items():
         if applies[name]:
             preset |= settings
+    if pace:
+        chosen, usual = (
+            flatten(config.model_dump(exclude_unset=True)),
+            preset.get("rollout.envs", config.rollout.envs),
+        )
+        # A bot may look into its game, which isolation forbids.
+        preset |= slow_preset(pace, chosen, usual, not game.bots and "rollout.isolation" not in chosen)
     preset |= inferred | (own := flatten(game.preset))
     if config.rollout.isolation == "process" and not {"rollout.isolation", "rollout.envs"} <= own.keys():
         preset["rollout.envs"] = ISOLATED_GAMES

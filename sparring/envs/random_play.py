@@ -33,22 +33,29 @@ class Stretches:
     time_limited: bool  # Whether no seat's part ended in any other way.
 
 
-def play_randomly(env: BatchEnv) -> Stretches:
-    """Plays an env of one game."""
+def random_steps(env: BatchEnv) -> Iterator[Array]:
+    """Resets an env of one game, and then steps it without end. Each time it gives who has just acted."""
     generator, roles = np.random.default_rng(0), env.spec.by_role()
     decoders = {leaf.name: ActionDecoder(leaf) for leaf in env.spec.actions}
+    env.reset(np.random.SeedSequence(0))
+    acted = np.zeros(env.spec.seats, bool)
+    while True:
+        yield acted
+        acted, draws = env.acting[0].copy(), _draws(env, roles, generator)
+        env.step({name: decoders[name](draw)[None] for name, draw in draws.items()})
+
+
+def play_randomly(env: BatchEnv) -> Stretches:
     stretches, budget = [], DECISIONS
     give_up_at = time.monotonic() + MAX_SECONDS
     total, lengths, time_limited = np.zeros(env.spec.seats), [], True
     returns, last_rewards, decisions, ranks = stretch = np.zeros((4, env.spec.seats))
     with _seeded_global_generators():
-        env.reset(np.random.SeedSequence(0))
+        next(steps := random_steps(env))
         while budget > 0 and time.monotonic() < give_up_at:
-            decisions += env.acting[0]
-            total += env.acting[0]
-            budget -= max(env.acting.sum(), 1)
-            draws = _draws(env, roles, generator)
-            env.step({name: decoders[name](draw)[None] for name, draw in draws.items()})
+            decisions += (acted := next(steps))
+            total += acted
+            budget -= max(acted.sum(), 1)
             returns += (rewards := env.rewards[0].sum(axis=1))
             np.copyto(last_rewards, rewards, where=env.terminated[0] | env.truncated[0])
             time_limited &= not env.terminated.any()

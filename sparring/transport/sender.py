@@ -37,10 +37,12 @@ class SendingCore(Core):
         super().__init__(job, meter)
         self.outbox = Outbox(self.flow, clock)
         self.receivers: Sequence[Peer] = ()
+        self.rerouted = threading.Event()
 
     def follow(self, assignment: Assignment) -> None:
         self.outbox.parcel_rows = assignment.parcel_rows
         self.receivers = assignment.send_to
+        self.rerouted.set()
 
     def room_at_receivers(self) -> str:
         return "room at " + " or ".join(receiver.id for receiver in self.receivers)
@@ -59,13 +61,14 @@ class Sender:
     def run(self, core: SendingCore, done: threading.Event) -> None:
         links: dict[str, Background] = {}
         while not done.is_set():
+            core.rerouted.clear()
             wanted = {receiver.id: receiver for receiver in core.receivers}
             for receiver_id in links.keys() - wanted.keys():
                 links[receiver_id].done.set()  # Not awaited: its receiver may be frozen.
             links = {key: link for key, link in links.items() if link.thread.is_alive()}
             for receiver_id in wanted.keys() - links.keys():
                 links[receiver_id] = Background(partial(self._run_link, core, wanted[receiver_id]))
-            done.wait(_RETRY_S)
+            core.rerouted.wait(PATIENCE_S)
         for link in links.values():
             link.done.set()
         for link in links.values():
