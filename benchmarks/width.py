@@ -13,13 +13,14 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import torch
+from sparring.services.learner.checkpoints import Checkpoints
 
 import sparring
 from benchmarks.live import started, train
 from sparring.runs.folder import RunFolder
 from sparring.runs.players import read_policy
 from sparring.training.trainer import Trainer
-from sparring.transport.blobs import Blob
+from sparring.transport.blobs import BlobStore
 
 Row = tuple[str, str]
 # Geese's own network, and one with ten times its weights.
@@ -46,6 +47,16 @@ def command(*arguments: object) -> str:
     return f"{seconds_of(lambda: subprocess.run(line, check=True, capture_output=True)):.1f} s"
 
 
+def checkpoint_pause_s(trainer: Trainer) -> float:
+    """The time that the training thread loses: for the copy, and while the encoding thread holds the GIL."""
+    checkpoints, moments = Checkpoints(BlobStore()), [time.perf_counter()]
+    checkpoints.offer(trainer.checkpoint(1), at_once=False)
+    while len(moments) == 1 or not checkpoints.offered.checkpoint:
+        time.sleep(0)  # As torch's kernels do, it lets other threads run.
+        moments.append(time.perf_counter())
+    return sum(later - earlier for earlier, later in pairwise(moments) if later - earlier > 1e-3)
+
+
 def using(scale: int, scratch: Path) -> Iterator[Row]:
     settings: dict[str, Any] = {"net.hidden": HIDDEN[scale]}
     run = sparring.train(
@@ -66,8 +77,10 @@ def using(scale: int, scratch: Path) -> Iterator[Row]:
     yield "`policy.act`, by model", f"{seconds_of(lambda: policy.act(seen), 1000) * 1e6:.0f} µs"
 
     trainer = Trainer((header := read_policy(run).header).config, header.spec)
-    pause_s = seconds_of(lambda: Blob.of(trainer.checkpoint(1).encode()), 5)
-    yield "a checkpoint's encoding, by model", f"{pause_s * 1e3:.0f} ms"
+    yield (
+        "a checkpoint's pause, by model",
+        f"{median(checkpoint_pause_s(trainer) for _ in range(5)) * 1e3:.0f} ms",
+    )
     with started(train("geese", "--steps=1e9"), run.dir) as live:
         resumed_s = live.seconds_until(lambda line: line["steps_trained"] > run.steps_trained)
     yield "resuming, until a step shows, by model", f"{resumed_s:.1f} s"
@@ -86,8 +99,21 @@ def training(scale: int, _: Path) -> Iterator[Row]:
             yield f"training, {name}, by games", f"{run.steps_per_s(5, warm_up_s=2):,.0f} steps/s"
 
 
+def league(scale: int, scratch: Path) -> Iterator[Row]:
+    size, folder = 16 * scale, RunFolder(scratch / "run")
+    with started(train("geese", f"league.size={size}", "league.max_wait_s=0.01"), folder.path) as live:
+        live.seconds_until(lambda _: len(list(folder.snapshots.iterdir())) >= size)
+    with started(train("geese", "league.max_wait_s=60"), folder.path) as live:
+        before = live.line()["steps_trained"]
+        resumed_s = live.seconds_until(lambda line: line["steps_trained"] > before)
+        rate = live.steps_per_s(8)
+    yield "resuming, by snapshots", f"{resumed_s:.1f} s"
+    yield "training, by snapshots", f"{rate:,.0f} steps/s"
+    yield "`report`, by snapshots", command("report", folder.path)
+
+
 def main() -> None:
-    parts = {"using": using, "training": training}
+    parts = {"using": using, "training": training, "league": league}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)
     only = parser.parse_args().only

@@ -13,7 +13,7 @@ from sparring.data.limits import MAX_PARCEL_BYTES
 from sparring.errors import InputError
 
 # Larger parcels and rings than these gain no speed, and only add lag.
-_AMPLE_PARCEL_BYTES = 1 << 20
+_AMPLE_PARCEL_BYTES = 3 << 20
 _AMPLE_RING_BYTES = 8 << 20
 
 
