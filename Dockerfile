@@ -19,6 +19,7 @@ FROM libraries AS package
 COPY README.md ./
 COPY sparring sparring
 COPY services services
+COPY deploy deploy
 RUN /opt/venv/bin/pip install --no-index --no-deps --no-build-isolation --ignore-installed --root /package .
 
 FROM $BASE

@@ -17,7 +17,9 @@ class Cluster:
 
     def open(self, new_launch=False, edited=False, **given):
         run = open_run(
-            self.folder, {"game": "CartPole-v1", **{k.replace("__", "."): v for k, v in given.items()}}
+            self.folder,
+            {"game": "CartPole-v1", **{k.replace("__", "."): v for k, v in given.items()}},
+            new_launch,
         )
         self.core = Coordinator(run, BlobStore(), new_launch, clock=lambda: self.now, edited=edited)
 

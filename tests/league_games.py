@@ -5,10 +5,10 @@ from functools import partial
 import numpy as np
 from gymnasium import spaces
 
+from sparring.data.spaces import describe
 from sparring.data.turn import Decision
 from sparring.envs.batch_env import BatchEnv
 from sparring.envs.game import Game
-from sparring.envs.spaces import describe
 
 HANDS = ("rock", "paper", "scissors")
 

@@ -2,9 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sparring.config.file import read_file
 from sparring.config.layers import merge, resume
 from sparring.config.request import given_settings
-from sparring.config.sources import parse_arguments, read_file, to_arguments, to_yaml
+from sparring.config.sources import parse_arguments, to_arguments, to_yaml
 from sparring.envs.machine import usable_cores
 from sparring.errors import InputError
 from sparring.launch.training import default_run_dir
@@ -82,11 +83,23 @@ def test_wrong_arguments_are_named(argument, message):
             "values",
         ),
         ("game: a\n" + "#" * 2**20, "larger than"),
+        ("game: a\r\nlearner:\r\n  gama: 1", r"run.yaml, line 3: unknown setting learner.gama"),
+        ("\ufeffgame: a\n\nlearner.lr: 3,0e-4", r"run.yaml, line 3: learner.lr='3,0e-4' is not valid"),
+        ("game: a\nnet:\n  hidden:\n    - 0", r"run.yaml, line 3: net.hidden=0 is not valid"),
+        ("game: a\nlearner:\n  lr: 1\nlearner.lr: 0", "line 4: learner.lr is given twice, first in line 3"),
+        (
+            "game: a\npool.max_lag: 8\nlearner.publish_every: 9",
+            "line 3: learner.publish_every may be at most",
+        ),
+        ("game: a\nlearner: 3", "line 2: learner is a group"),
+        ("game: a\n# caf\udce9\nseed: 1", "line 2: .* must be plain text in UTF-8"),
+        ("gaem: a", "line 1: unknown setting gaem; the nearest is game"),
+        ("seed: 1", "needs a line that says `game: NAME`"),
     ],
-    ids=range(8),
+    ids=range(17),
 )
 def test_wrong_files_are_named(tmp_path, text, message):
-    (path := tmp_path / "run.yaml").write_text(text)
+    (path := tmp_path / "run.yaml").write_bytes(text.encode(errors="surrogateescape"))
     with pytest.raises(InputError, match=message):
         read_file(path)
 

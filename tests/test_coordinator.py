@@ -182,3 +182,12 @@ def test_steps_generated_is_never_ahead_of_the_truth(tmp_path):
     cluster.join("dispatcher", "dispatcher").counters.update(steps_received=100)
     cluster.run(2)
     assert cluster.core.line["steps_generated"] == cluster.core.line["steps_in_flight"] == 100
+
+
+def test_a_stopping_coordinator_waits_for_a_learner_that_was_stopped_just_before(tmp_path):
+    cluster = Cluster(tmp_path)
+    learner = cluster.join("learner", "learner")
+    cluster.run(2)
+    learner.version, learner.steps_trained, learner.draining = 5, 500, True
+    cluster.run(0.1)
+    assert not cluster.assignments["learner"].HasField("job") and cluster.core.request_checkpoint()

@@ -13,8 +13,8 @@ from sparring.services.memory_pool.core import MemoryPool
 
 from sparring.data.layout import BOOTSTRAP, STATE, STEP, stamp_of
 from sparring.data.model_file import ModelFile
+from sparring.data.spaces import describe
 from sparring.envs.find import make_env
-from sparring.envs.spaces import describe
 from sparring.nets.policy import Policy
 from sparring.training.trainer import Trainer
 from sparring.transport.blobs import Blob, BlobStore

@@ -12,7 +12,7 @@ from sparring.data.exchange import Exchange
 from sparring.data.flow import plan_flow
 from sparring.data.layout import Layout
 from sparring.data.ring import create_ring
-from sparring.envs.spaces import describe
+from sparring.data.spaces import describe
 from sparring.transport.blob_service import BlobService, Downloader
 from sparring.transport.blobs import Blob, BlobStore
 from sparring.transport.credentials import Credentials

@@ -30,8 +30,8 @@ from sparring.arena.export.numpy_policy import NumpyPolicy
 from sparring.cli.export import command
 from sparring.config.schema import Net
 from sparring.data.model_file import Header, ModelFile
+from sparring.data.spaces import describe
 from sparring.data.turn import Turn
-from sparring.envs.spaces import describe
 from sparring.errors import InputError, RunError
 from sparring.games.geese import game as geese
 from sparring.games.geese.features import ACTION_LEAF, DIRECTIONS
@@ -210,7 +210,7 @@ def test_the_command_packs_an_archive_and_replaces_an_earlier_one(exported, tmp_
 )
 def test_a_faulty_export_leaves_the_earlier_one(exported, tmp_path, monkeypatch, fault, message):
     (out := tmp_path / "main.py").write_bytes(earlier := exported.path.read_bytes())
-    monkeypatch.setattr(exporting, "agent_source", lambda *_: earlier.replace(*fault))
+    monkeypatch.setattr(exporting.kaggle_file, "agent_source", lambda *_: earlier.replace(*fault))
     with pytest.raises(RunError, match=message):
         export(exported.file, "kaggle", out, episodes=1)
     assert list(tmp_path.iterdir()) == [out] and out.read_bytes() == earlier
@@ -220,8 +220,8 @@ def test_a_faulty_export_leaves_the_earlier_one(exported, tmp_path, monkeypatch,
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": "onnx"}, "the only format is kaggle"),
-        ({"out": "policy.safetensors"}, "takes a .py file"),
+        ({"format": "tflite"}, "the formats are kaggle and onnx"),
+        ({"out": "policy.safetensors"}, "must end in .py or"),
         ({"out": "mine.py"}, "is no earlier export"),
         ({"out": "mine.py/main.py"}, "is no folder"),
         ({"episodes": 0}, "episodes must be"),

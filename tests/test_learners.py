@@ -29,7 +29,7 @@ from sparring.transport.credentials import Credentials
 from sparring.transport.meter import Meter
 from sparring.transport.wire.coordinator_pb2 import Assignment, Report
 from sparring.transport.wire.samples_pb2 import Parcel
-from tests import probe_games, test_roles
+from tests import own_code, probe_games, test_roles
 from tests.games import named
 from tests.playing import config_of, job_of, record, scramble
 from tests.running import assert_balanced, members, metrics, wait_for_steps, wait_until
@@ -73,6 +73,7 @@ def trainers_and_batches(config, shares):
 GAMES = {
     "vectors": config_of("Pendulum-v1", rollout__length=4),
     "nested": config_of(named("Nested"), learner__entropy_floor=0.99, learner__average=4),
+    "own code": config_of(net__factory=own_code.named("Encoder"), learner__objectives=own_code.named("Pull")),
     "images": config_of(named("Spot"), precision="fp32", net__hidden=[8]),
     "units, lstm": config_of(probe_games.named("Tallest"), net__core="lstm", net__core_size=8),
     "labels": config_of("duel", net__conv=[[4, 4, 4]], net__hidden=[8], net__units=[8], rollout__length=4),

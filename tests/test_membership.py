@@ -226,8 +226,8 @@ def test_a_slow_games_stale_unrolls_after_a_change_of_learners_fail_nothing(tmp_
     assert first.job.learners == 2 and cluster.core.progress.state is State.RUNNING
 
 
-@pytest.mark.parametrize(("batch", "rows"), [(1024, 256 * 1024 // 32 // 4), (1 << 16, (1 << 20) // 40)])
-def test_servers_share_a_32nd_of_the_lag_window_in_parcels_of_up_to_a_megabyte(tmp_path, batch, rows):
+@pytest.mark.parametrize(("batch", "rows"), [(1024, 256 * 1024 // 32 // 4), (1 << 16, (3 << 20) // 40)])
+def test_servers_share_a_32nd_of_the_lag_window_in_parcels_of_up_to_3_mib(tmp_path, batch, rows):
     cluster = Cluster(tmp_path, learner__batch=batch)
     for name in "abcd":
         cluster.join("ai-server", name)

@@ -12,10 +12,10 @@ from sparring.config.schedule import value_at
 from sparring.config.schema import Net
 from sparring.data.fit import check_settings
 from sparring.data.layout import mask_column, used_column
+from sparring.data.spaces import describe
 from sparring.data.turn import Turn
 from sparring.envs.find import make_env
 from sparring.envs.masks import check_masks
-from sparring.envs.spaces import describe
 from sparring.errors import InputError
 from sparring.nets.policy import Policy
 from sparring.rl.part import WHOLE

@@ -5,7 +5,7 @@ from gymnasium import spaces
 from torch import distributions
 
 from sparring.config.schema import Net
-from sparring.envs.spaces import describe
+from sparring.data.spaces import describe
 from sparring.errors import InputError
 from sparring.nets.action_heads import ActionHeads, Features
 from sparring.nets.encoders import make_encoder

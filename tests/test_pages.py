@@ -13,11 +13,13 @@ from pathlib import Path
 import imageio_ffmpeg
 import numpy as np
 import pytest
+import torch
 from gymnasium import spaces
 from PIL import Image, ImageColor, ImageSequence
 from playwright.sync_api import expect, sync_playwright
 
 import sparring
+from sparring.arena.intervals import student_factor
 from sparring.arena.replay import pictures, reel
 from sparring.arena.report.history import History
 from sparring.arena.report.verdict import judge
@@ -26,7 +28,7 @@ from sparring.envs.presets import probe
 from sparring.league.store import write_table
 from sparring.league.table import Player, Table
 from sparring.runs.folder import RunFolder
-from sparring.runs.progress import Progress, State
+from sparring.runs.progress import Change, Progress, State
 from sparring.training.trainer import Trainer
 from tests.games import Counter, named
 from tests.playing import config_of, scramble
@@ -431,17 +433,67 @@ def test_several_runs_are_overlaid(tmp_path, visit, monkeypatch):
     monkeypatch.chdir(tmp_path)
     runs = [
         make_run(Path("a/run"), lines_of([1, 2, 3]), cyclic_table(), seed=1),
-        make_run(Path("b/run"), lines_of([5, 5]), cyclic_table(), seed=2),
-        make_run(Path("new"), seed=2),
+        make_run(Path("b/run"), lines_of([5, 5]), cyclic_table(), seed=1),
+        make_run(Path("new"), learner__lr=0.5),
     ]
     assert sparring.report([*runs, tmp_path / "new"]) == Path("report.html")
     page = visit(tmp_path / "report.html")
     assert texts(page, ".legend > span") == ["a/run", "b/run"]
     assert sorted(vertices(chart_of(page, "Return"))) == [2, 3]
     assert texts(page, "#leagues h2") == ["League of a/run", "League of b/run"]
-    assert texts(page, "#settings tbody :is(th, td)") == ["seed", "1", "2", "2"]
+    assert texts(page, "#settings tbody :is(th, td)") == [
+        "seed",
+        "1",
+        "1",
+        "0",
+        "learner.lr",
+        "0.001",
+        "0.001",
+        "0.5",
+    ]
     page = visit(sparring.report(tmp_path / "new"))
     assert (texts(page, ".headline"), texts(page, ".chart")) == (["Too early to tell"], [])
+
+
+def test_seeds_share_a_curve_with_students_interval(tmp_path, visit):
+    curves = [[0, 1, 7], [0, 2], [0, 6]]
+    runs = [make_run(tmp_path / f"s{seed}", lines_of(each), seed=seed) for seed, each in enumerate(curves)]
+    other = make_run(
+        tmp_path / "other", [line | {"info": {HOSTILE: 1}} for line in lines_of([1, 1])], net__hidden=[8]
+    )
+    page = visit(sparring.report([*runs, other], out=tmp_path / "report.html"))
+    assert set(texts(page, ".legend > span")) == {"s0 + s1 + s2", "other"}
+    assert HOSTILE in texts(page, ".chart h3") and page.locator(".band").count() == 1
+    bands = page.evaluate("DATA.charts[0].curves[0].bands")
+    assert (bands["steps"]["places"], bands["seconds"]["places"]) == ([0, 100, 200], [0, 1, 2])
+    assert (bands["steps"]["values"], bands["steps"]["counts"]) == ([0, 3, 7], [3, 3, 1])
+    assert bands["steps"]["reach"] == pytest.approx([0, 4.303 * (7 / 3) ** 0.5, 0], rel=1e-4)
+
+
+@pytest.mark.parametrize(("freedom", "factor"), [(3, 3.182), (4, 2.776), (9, 2.262), (100, 1.984)])
+def test_students_factor_is_that_of_the_tables(freedom, factor):
+    assert student_factor(freedom) == pytest.approx(factor, abs=0.005)
+
+
+def test_runs_play_each_other_and_their_names_stay_text(tmp_path, visit):
+    game, runs = f"{Path(__file__).parent.parent}/examples/tutorials/nim.py:game", []
+    for name, bias in (("<b id=planted>one", [9, 0, 0]), ("three", [0, 0, 9]), ("astray", [0, 0, 0])):
+        config = config_of(game.replace("examples", "gone") if name == "astray" else game)
+        trainer = Trainer(config, spec := probe(config_of(game))[0])
+        trainer.roles[""].policy.heads[0].bias.data[:] = torch.tensor(bias)
+        (folder := RunFolder(tmp_path / name)).path.mkdir()
+        folder.create(
+            config, Progress(spec=spec, changes=[Change(elapsed_s=1, steps_trained=5, settings=[HOSTILE])])
+        )
+        folder.policy_file.write_bytes(trainer.checkpoint(0).policy_only().encode())
+        runs.append(folder.path)
+    score = round(100 * sparring.evaluate(runs[0], 20, against=runs[1])["score"])
+    page = visit(sparring.report(runs[:2], out=tmp_path / "report.html", episodes=20))
+    assert texts(page, ".crossplay td") == ["", str(score), str(100 - score), ""] and score != 50
+    assert texts(page, ".crossplay tbody th") == ["<b id=planted>one", "three"]
+    assert texts(page, ".change") == [f"Set at 5 steps: {HOSTILE}"] * 2
+    page = visit(sparring.report(runs[:0:-1], out=tmp_path / "report.html"))
+    assert "there is no file" in texts(page, ".crossplay .bad")[0]
 
 
 def test_a_million_lines_make_a_small_page_with_both_ends(tmp_path):

@@ -13,13 +13,13 @@ from pettingzoo.test import parallel_api_test, parallel_seed_test
 
 from sparring.config.layers import merge
 from sparring.data.layout import BOOTSTRAP, STEP, TERMINAL
+from sparring.data.spaces import describe
 from sparring.envs import random_play
 from sparring.envs.as_pettingzoo import make
 from sparring.envs.find import make_env, names_code
 from sparring.envs.gymnasium_list import GymnasiumList
 from sparring.envs.masks import pad_mask, unpad_mask
 from sparring.envs.presets import probe
-from sparring.envs.spaces import describe
 from sparring.errors import InputError
 from tests import games
 from tests.playing import record, unrolls

@@ -26,10 +26,10 @@ def test_the_settings_page_is_current():
 def test_every_package_is_in_the_wheel():
     folders = [
         path.parent.relative_to(ROOT)
-        for top in ("sparring", "services")
+        for top in ("sparring", "services", "deploy")
         for path in (ROOT / top).rglob("__init__.py")
     ]
-    packages = {".".join(folder.parts).replace("services", "sparring.services") for folder in folders}
+    packages = {".".join(("sparring", *folder.parts[folder.parts[0] == "sparring" :])) for folder in folders}
     assert (
         set(tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"])
         == packages
@@ -41,6 +41,8 @@ def test_every_package_is_in_the_wheel():
     [
         ("sparring/data/x.py", "from sparring.nets import policy"),
         ("sparring/nets/x.py", "def f():\n    import sparring.envs.find"),
+        ("sparring/games/x.py", "from sparring.data.spec import Leaf"),
+        ("sparring/games/x.py", "from sparring import config"),
         ("services/learner/x.py", "from ..dispatcher import core"),
         ("services/dispatcher/x.py", "import torch"),
         ("services/coordinator/x.py", "from sparring.training.trainer import Trainer"),

@@ -14,7 +14,7 @@ def linear(inputs, outputs):
 def test_soap_matches_a_literal_version():
     gradients = np.random.default_rng(0).normal(size=(70, 3, 5)) @ np.triu(np.ones((5, 5)))
     layer = linear(5, 3)
-    soap = Soap(layer, max_grad_norm=1e9)
+    soap = Soap(dict(layer.named_parameters()), max_grad_norm=1e9)
     weight, first, second = np.zeros((3, 3, 5))
     left, right, rows, columns = np.eye(3), np.eye(5), np.zeros((3, 3)), np.zeros((5, 5))
     for step, gradient in enumerate(gradients, 1):
@@ -33,7 +33,7 @@ def test_soap_matches_a_literal_version():
 
 
 def test_a_gradient_of_zero_leaves_the_weights_as_they_are():
-    soap = Soap(layer := linear(4, 2), max_grad_norm=1)
+    soap = Soap(dict((layer := linear(4, 2)).named_parameters()), max_grad_norm=1)
     for _ in range(45):
         soap.differentiate(layer.weight.sum() * 0)
         soap.step(0.1)
@@ -41,7 +41,8 @@ def test_a_gradient_of_zero_leaves_the_weights_as_they_are():
 
 
 def test_an_error_within_a_step_leaves_the_weights_as_they_were(monkeypatch):
-    soap = Soap(model := torch.nn.Sequential(torch.nn.Linear(3, 3), torch.nn.Linear(3, 2)), max_grad_norm=1)
+    model = torch.nn.Sequential(torch.nn.Linear(3, 3), torch.nn.Linear(3, 2))
+    soap = Soap(dict(model.named_parameters()), max_grad_norm=1)
     monkeypatch.setattr(torch.linalg, "qr", None)
     with pytest.raises(TypeError):
         for _ in range(20):

@@ -16,12 +16,12 @@ import sparring
 from examples.skirmish import Skirmish
 from sparring import InputError, Label, Pointer, Units
 from sparring.config.schema import Config
+from sparring.data.spaces import describe, space_of
 from sparring.data.spec import GameSpec
 from sparring.data.structure import check_structure
 from sparring.envs.adapt import adapt
 from sparring.envs.masks import pad_mask, part_of_mask, unpad_mask
 from sparring.envs.random_play import play_randomly
-from sparring.envs.spaces import describe, space_of
 
 BUTTON = spaces.Discrete(3, start=-1)
 WORLD = spaces.Dict(

@@ -5,7 +5,7 @@ from torch import nn
 
 from sparring.config.schema import Net
 from sparring.data.fit import check_settings
-from sparring.envs.spaces import describe
+from sparring.data.spaces import describe
 from sparring.errors import InputError
 from sparring.nets.policy import Policy
 from sparring.nets.torus import TorusConvolution

@@ -7,7 +7,6 @@ from sparring.data.layout import STEP, Layout
 from sparring.data.model_file import decode
 from sparring.envs.find import make_env
 from sparring.training.adam import Adam
-from sparring.training.objective import ppo_loss
 from sparring.training.trainer import Trainer
 from tests.games import named
 from tests.playing import batch_of, config_of, ratios, record, scramble, shared
@@ -107,7 +106,7 @@ def test_reward_clip_applies_to_training():
     spec, rows = played(config)
     trainer = Trainer(config, spec)
     batch = batch_of(spec, rows)
-    ppo_loss(trainer.roles[""].policy, trainer.roles[""].to_device(batch, 0), config, 0, measure=True)
+    trainer.update(batch, 1)
     assert trainer.roles[""].policy.value.normalizer.mean.item() == pytest.approx(
         batch.steps["reward"].mean() / 25
     )
@@ -142,7 +141,7 @@ def test_adam_matches_torchs():
         torch.randn(4, 3, 3, 3, generator=torch.Generator().manual_seed(0)),
     )
     adam, oracle = (
-        Adam(ours, max_grad_norm=0.5),
+        Adam(dict(ours.named_parameters()), max_grad_norm=0.5),
         torch.optim.Adam(theirs.parameters(), 0.01, eps=1e-6),
     )
     for _ in range(10):

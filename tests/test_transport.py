@@ -13,7 +13,7 @@ import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from sparring.services.dispatcher.core import Dispatcher
 
-from sparring.envs.spaces import describe
+from sparring.data.spaces import describe
 from sparring.errors import InputError
 from sparring.transport.background import background
 from sparring.transport.blob_service import BlobService, Downloader, DownloadError

@@ -12,12 +12,12 @@ from sparring.acting.actors import RandomActor
 from sparring.arena.episodes import play_episodes
 from sparring.arena.lineup import Lineup
 from sparring.data.layout import BOOTSTRAP, STEP, TERMINAL, Layout
+from sparring.data.spaces import describe
 from sparring.envs.actions import ActionDecoder
 from sparring.envs.batch_env import BatchEnv
 from sparring.envs.find import make_env
 from sparring.envs.gymnasium_list import GymnasiumList
 from sparring.envs.gymnasium_vector import GymnasiumVector
-from sparring.envs.spaces import describe
 from sparring.errors import InputError
 from tests.games import ANY, Counter, Nested
 from tests.playing import batch_of, config_of, record, unrolls

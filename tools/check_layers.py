@@ -5,6 +5,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+import sparring
+
 # From the top. Packages on one line do not import each other.
 LAYERS = (
     ("__init__", "__main__"),
@@ -18,10 +20,22 @@ LAYERS = (
     ("nets", "envs", "transport", "league", "cluster"),
     ("rl", "data"),
     ("config",),
+    ("importing",),
     ("children", "errors", "services.__init__"),
 )
 DEPTH = {package: depth for depth, layer in enumerate(LAYERS) for package in layer}
-LIGHT = {"children", "cluster", "config", "data", "envs", "errors", "league", "runs", "transport"}
+LIGHT = {
+    "children",
+    "cluster",
+    "config",
+    "data",
+    "envs",
+    "errors",
+    "importing",
+    "league",
+    "runs",
+    "transport",
+}
 LIGHT |= {"services.coordinator", "services.dispatcher", "services.memory_pool"}
 HEAVY_LIBRARIES = {"torch", "numba"}
 
@@ -43,6 +57,8 @@ def _imports(path: Path, module: list[str]) -> Iterator[tuple[int, list[str]]]:
 
 def violations(root: Path) -> Iterator[str]:
     for path in sorted([*root.glob("sparring/**/*.py"), *root.glob("services/**/*.py")]):
+        if "template" in path.parts:  # A user's project.
+            continue
         parts = list(path.relative_to(root).with_suffix("").parts)
         module = parts if parts[0] == "sparring" else ["sparring", *parts]
         if (own := _package(module[1:])) not in DEPTH:
@@ -50,7 +66,10 @@ def violations(root: Path) -> Iterator[str]:
             continue
         for line, name in _imports(path, module):
             other = _package(name[1:] or ["__init__"]) if name[0] == "sparring" else None
-            if other and other != own and DEPTH.get(other, 0) <= DEPTH[own]:
+            if own == "games" and other not in (None, own):
+                if len(name) > 2 or name[-1] not in sparring.__all__:
+                    yield f"{path}:{line}: a built-in game takes only what `from sparring import` offers"
+            elif other and other != own and DEPTH.get(other, 0) <= DEPTH[own]:
                 yield f"{path}:{line}: {own} may not import {other}"
             elif other == "games" != own:
                 yield f"{path}:{line}: games are found through entry points, and never imported"

@@ -6,8 +6,9 @@ from typing import Any
 
 from pydantic.fields import FieldInfo
 
-from sparring.config.schema import FIELDS, FIXED_KEYS, ISOLATED_GAMES
-from sparring.config.sources import MAX_DEPTH, MAX_FILE_BYTES, MAX_VALUES
+from sparring.config.file import MAX_FILE_BYTES
+from sparring.config.schema import FIELDS, FIXED_KEYS, ISOLATED_GAMES, LIVE_KEYS
+from sparring.config.sources import MAX_DEPTH, MAX_VALUES
 from sparring.envs.pace import MOST_GAMES, SLOW_S
 from sparring.envs.presets import MIN_GAMMA, PRESETS, WIDE_INPUT
 
@@ -29,9 +30,10 @@ rollout.envs: 128       # nested and dotted keys mix
 ```
 
 A file holds at most {MAX_FILE_BYTES >> 20} MiB and {MAX_VALUES:,} values, nested at most {MAX_DEPTH} deep.
+It may give a key only once. Files that it names are relative to it.
 
 A resumed run starts from its own `config.yaml`, and any key that is not fixed may change. Giving either
-budget replaces both.
+budget replaces both. A live key may also change during a run, with [`sparring set`](running.md#set).
 
 | key | default | range | meaning |
 | --- | --- | --- | --- |"""
@@ -65,7 +67,8 @@ def _range(field: FieldInfo) -> str:
 
 def _row(key: str, field: FieldInfo) -> str:
     default = "" if field.is_required() else f"`{_value(field.default)}`"
-    return f"| `{key}` | {default} | {_range(field)} | {field.description}{' Fixed.' * (key in FIXED_KEYS)} |"
+    kind = " Fixed." if key in FIXED_KEYS else " Live." if key.startswith(LIVE_KEYS) else ""
+    return f"| `{key}` | {default} | {_range(field)} | {field.description}{kind} |"
 
 
 def _value(value: Any) -> str:

@@ -13,6 +13,7 @@ from sparring.data.model_file import decode
 from sparring.data.turn import Actor
 from sparring.envs.batch_env import BatchEnv
 from sparring.envs.find import find_game
+from sparring.importing import is_same_code
 from sparring.transport.blobs import BlobStore
 from sparring.transport.wire.league_pb2 import Contestant
 
@@ -60,6 +61,10 @@ class Bench:
                 )
             elif blob := self._store.shelf.get(source):
                 file = decode(blob.data(), "an opponent")
+                if (ours := self._config.net.factory) and is_same_code(
+                    ours, file.header.config.net.factory or ""
+                ):
+                    file = file.with_factory(ours)  # The run may have moved since its snapshot.
                 actor, size = policy_actor(file, self._seeds.spawn(1)[0], self._config.precision), blob.size
             else:
                 return None

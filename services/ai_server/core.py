@@ -17,7 +17,7 @@ from sparring.league.outcome import mean_over
 from sparring.nets.roles import load_policies, make_policies
 from sparring.transport.blobs import Blob, BlobStore
 from sparring.transport.core import PATIENCE_S, Clock
-from sparring.transport.meter import Meter, term_counters
+from sparring.transport.meter import INFO, INFO_COUNT, Meter, term_counters
 from sparring.transport.outbox import Piece
 from sparring.transport.sender import SendingCore
 from sparring.transport.wire.coordinator_pb2 import Assignment, Job, Peer, Report
@@ -136,6 +136,9 @@ class AiServer(SendingCore):
             self.meter.add(
                 episodes=len(returns), return_sum=float(returns.sum()), episode_steps=float(lengths.sum())
             )
+            for name, values in self._env.take_infos(endings.games).items():
+                if len(given := values[ours & np.isfinite(values)]):
+                    self.meter.add(**{INFO + name: float(given.sum()), INFO_COUNT + name: len(given)})
             if len(self.spec.reward_terms) > 1:
                 for number, term in enumerate(np.moveaxis(endings.terms, 2, 0)):
                     amounts = (float(mean_over(each, ours).sum()) for each in (term, np.abs(term)))

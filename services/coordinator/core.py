@@ -5,12 +5,14 @@ import math
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
+from sparring.config.layers import changes, flatten
 from sparring.data.flow import plan_flow
 from sparring.data.layout import Layout
 from sparring.runs.metrics_log import MetricsLog
-from sparring.runs.progress import State
+from sparring.runs.progress import Change, State
 from sparring.runs.summary import describe_run
 from sparring.transport.blobs import Blob, BlobStore
 from sparring.transport.core import Clock, Role
@@ -19,8 +21,10 @@ from sparring.transport.wire.coordinator_pb2 import Assignment, Report
 
 from .autoscaler import Load, Totals
 from .best import Best
+from .changes import changed_config, note_overruled
 from .drop_alarm import DropAlarm
 from .figures import Figures
+from .guests import gather
 from .jobs import Jobs
 from .keeper import CheckpointKeeper
 from .league import League
@@ -63,6 +67,7 @@ class Coordinator:
         """
         self.config, self.progress = config, progress = run.config, run.progress
         self._folder, self._alone, self._clock = run.folder, alone, clock
+        self._run, self._store, self._league_clock = run, store, league_clock or clock
         self._began_at = self._stepped_at = self._line_at = self._stop_at = clock()
         self._listened_at = self._began_at
         flow = plan_flow(config, Layout(progress.spec, config.net.state_width))
@@ -75,9 +80,8 @@ class Coordinator:
         self._keeper = CheckpointKeeper(run, store, self._began_at)
         self._figures = Figures(progress, self._ledger, config.reward)
         self._alarm = DropAlarm(self._ledger)
-        self._best = Best(config, progress, run.folder)
         with run.folder.writing():
-            self.league = run.league and League(run, run.league, self._best, store, league_clock or clock)
+            self._open_league(run)
             self._log = MetricsLog(run.folder)
         self._notices = run.notices()
         self.remarks: list[str] = []  # The shell's own notices.
@@ -151,10 +155,36 @@ class Coordinator:
             log.error("the run fails: %s", failure)
             self._outcome, self.progress.failure = State.FAILED, failure
 
+    def change(self, settings: Mapping[str, Any]) -> list[str]:
+        """Of live settings. The learners go on from a checkpoint, as after any change of their group."""
+        progress, asked = self.progress, flatten(settings)
+        config = changed_config(self.config, progress, asked)
+        if not (made := changes(self.config, config)):
+            return made
+        with self._folder.writing():
+            if self.league:
+                self.league.save()
+            league = gather(config, progress.spec, self._folder)
+            self._folder.write_config(config)
+            if any(change.startswith(("league.", "eval.")) for change in made):
+                self._open_league(replace(self._run, config=config, league=league))
+        self.config, self._before_changes = config, None
+        self._jobs.configure(config)
+        self._keeper.settings, self._figures.reward = config.checkpoint, config.reward
+        note_overruled(progress, self._run.given, asked)
+        progress.changes.append(
+            Change(elapsed_s=progress.elapsed_s, steps_trained=progress.steps_trained, settings=made)
+        )
+        if progress.state.ended:
+            self._reopen(retry_failure=True)
+        self._write_line()
+        return made
+
     def request_checkpoint(self) -> bool:
         """Says whether there is a learner with something new to save."""
         self._keeper.request(self._clock())
-        return self._learners.first() is not None and self._keeper.is_behind()
+        # One that is leaving has no job any more, but has yet to hand its last checkpoint over.
+        return bool(self._learners.first() or self.is_a_learner_leaving()) and self._keeper.is_behind()
 
     def is_idle(self) -> bool:
         """Nobody plays or trains, or is about to."""
@@ -182,6 +212,8 @@ class Coordinator:
 
     def notices(self) -> list[str]:
         notices = [*self._notices, *self.remarks, self._seating.notice()]
+        for last in self.progress.changes[-1:]:
+            notices.append(f"changed at {last.steps_trained:,} steps: {' '.join(last.settings)}")
         if self.progress.state is State.RUNNING and self._clock() - self._began_at > SILENCE_S:
             notices += [
                 f"no {role} has joined; waiting for one"
@@ -238,6 +270,10 @@ class Coordinator:
                 failure += " (under `serve`, with any setting changed)"
             self.stop(State.FAILED, failure)
 
+    def _open_league(self, run: OpenRun) -> None:
+        self._best = Best(run.config, run.progress, run.folder)
+        self.league = run.league and League(run, run.league, self._best, self._store, self._league_clock)
+
     def _reopen(self, retry_failure: bool) -> None:
         progress = self.progress
         if not self._adopting:
@@ -251,6 +287,8 @@ class Coordinator:
 
     def _hear_learner(self, entry: Entry) -> None:
         report, progress = entry.report, self.progress
+        if report.remark and report.remark not in self._notices:
+            self._notices.append(report.remark)
         if self._learners.is_current(entry) and report.HasField("version"):
             if report.version >= progress.version:
                 progress.version, progress.steps_trained = report.version, report.steps_trained

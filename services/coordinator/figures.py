@@ -1,13 +1,15 @@
 """Turns the ledger's running totals into a line of metrics."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Mapping
 from typing import Any
 
 from sparring.config.schema import Reward
+from sparring.data.model_file import OBJECTIVE_PREFIX
+from sparring.envs.batch_env import MAX_INFOS
 from sparring.runs.progress import Progress, State
 from sparring.transport.core import Role
-from sparring.transport.meter import SUM_SUFFIX, term_counters
+from sparring.transport.meter import INFO, INFO_COUNT, SUM_SUFFIX, term_counters
 
 from .ledger import Ledger
 
@@ -21,7 +23,7 @@ _IDLE_SHARE = 0.5
 
 class Figures:
     def __init__(self, progress: Progress, ledger: Ledger, reward: Reward) -> None:
-        self._progress, self._ledger, self._reward = progress, ledger, reward
+        self._progress, self._ledger, self.reward = progress, ledger, reward
         self._recent_growth: deque[Mapping[str, float]] = deque()
         self._window: deque[dict[str, float]] = deque()
         self._rates: dict[str, Any] = {
@@ -66,6 +68,7 @@ class Figures:
             "episodes": int(self._ledger.total(Role.AI_SERVER, "episodes")),
             **self.episode_means(),
             **self._reward_terms(),
+            **self._infos(),
             **self._rates,
         }
 
@@ -76,12 +79,21 @@ class Figures:
             return {}
         episodes = sum(growth["episodes"] for growth in recent)
         figures = {}
-        for number, weight in enumerate(self._reward.weights_at(terms, self._progress.steps_trained)):
+        for number, weight in enumerate(self.reward.weights_at(terms, self._progress.steps_trained)):
             mean, size = (
                 sum(each.get(name, 0) for each in recent) / episodes for name in term_counters(number)
             )
             figures[terms[number]] = {"mean": mean, "size": size, "weight": weight}
         return {"reward_terms": figures}
+
+    def _infos(self) -> dict[str, Any]:
+        """Over the same episodes."""
+        sums: Counter[str] = Counter()
+        for growth in self._recent_growth:
+            sums.update(growth)
+        names = sorted(key.removeprefix(INFO_COUNT) for key in +sums if key.startswith(INFO_COUNT))
+        means = {name: sums[INFO + name] / sums[INFO_COUNT + name] for name in names[:MAX_INFOS]}
+        return {"info": means} if means else {}
 
     def _update_rates(self, servers: int, learners: int) -> None:
         now = {
@@ -108,10 +120,12 @@ class Figures:
         if trained:
             self._rates |= {"lag_mean": grown["lag_versions"] / uses, "reuse": uses / trained}
         if measurements := grown.get("measurements"):
-            sums = {name: total for name, total in grown.items() if name.endswith(SUM_SUFFIX)}
-            self._rates |= {
-                name.removesuffix(SUM_SUFFIX): total / measurements for name, total in sums.items()
-            }
+            for name in (name for name in grown if name.endswith(SUM_SUFFIX)):
+                figure, mean = name.removesuffix(SUM_SUFFIX), grown[name] / measurements
+                if not figure.startswith(OBJECTIVE_PREFIX):
+                    self._rates[figure] = mean
+                elif mean:  # The ledger also has those of objectives that the run has given up.
+                    self._rates.setdefault("objectives", {})[figure.removeprefix(OBJECTIVE_PREFIX)] = mean
         if servers and learners:
             self._rates["bottleneck"] = _bottleneck(
                 grown.get("idle_seconds", 0) / learners / seconds, grown["servers_idle"] / servers / seconds

@@ -11,7 +11,7 @@ from sparring.errors import InputError
 from sparring.league.store import read_table
 from sparring.league.table import Player, Table
 from sparring.runs.folder import RunFolder
-from sparring.runs.players import RANDOM, check_fit, find_bot, read_policy
+from sparring.runs.players import RANDOM, check_fit, find_bot, read_playable
 from sparring.transport.blobs import Blob
 
 
@@ -65,7 +65,7 @@ def _invite(name: str, config: Config, spec: GameSpec, found: Gathered) -> Playe
         player = found.table.players.setdefault(name, Player(name, "bot", bot))
         player.source = bot
         return player
-    check_fit(name, file := read_policy(name), config.game, spec)
+    check_fit(name, file := read_playable(name, config.net.factory), config.game, spec)
     blob = found.blobs[name] = Blob.of(file.encode())
     player = Player(name, "policy", f"opponent-{blob.name[:16]}.safetensors", file.header.steps_trained)
     found.table.players[name] = player

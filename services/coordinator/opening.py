@@ -10,13 +10,16 @@ from sparring.config.schema import Config
 from sparring.data.fit import check_settings
 from sparring.data.flow import plan_flow
 from sparring.data.layout import Layout
+from sparring.data.model_file import ModelFile
 from sparring.data.spec import GameSpec
 from sparring.envs.presets import probe
 from sparring.errors import InputError
 from sparring.runs import checkpoints
 from sparring.runs.folder import RunFolder
+from sparring.runs.players import read_policy
 from sparring.runs.progress import Progress
 
+from .changes import without_overruled
 from .guests import Gathered, gather
 
 
@@ -30,6 +33,7 @@ class OpenRun:
     # missing GPU, a ring too large), so they are saved once a version has been trained under them.
     changes: list[str]
     league: Gathered | None
+    given: Mapping[str, Any]
 
     def notices(self) -> list[str]:
         notices = [f"{why}; going on from an older checkpoint" for why in self.checkpoint.damaged.values()]
@@ -43,7 +47,14 @@ class OpenRun:
         return notices + (self.league.notices if self.league else [])
 
 
-def open_run(path: Path, given: Mapping[str, Any], repeatable: bool = False) -> OpenRun:
+def open_run(
+    path: Path, given: Mapping[str, Any], new_launch: bool = False, repeatable: bool = False
+) -> OpenRun:
+    """
+    Args:
+        new_launch: the user has just typed `given`, so it overrules an earlier `sparring set`.
+        repeatable: no default may depend on a timing.
+    """
     folder = RunFolder(path.absolute())  # The game's code may change the working directory.
     try:
         # A wrong game or setting should leave no folder behind, so a new run is checked before it has one.
@@ -54,20 +65,24 @@ def open_run(path: Path, given: Mapping[str, Any], repeatable: bool = False) -> 
             found = checkpoints.find_newest(folder, expected=progress.has_checkpoint)
             # One that ended before it trained has nothing to keep, least of all the settings it failed on.
             if found.header or not progress.state.ended:
+                if new_launch:
+                    progress.overruled = {}
                 return _resume(folder, given, progress, found)
-        config, spec, league = checked or _check_new(given, repeatable)
-        folder.create(config, progress := Progress(spec=spec))
-        return OpenRun(folder, config, progress, checkpoints.Found(None, None, {}), [], league)
+        config, spec, league, init = checked or _check_new(given, repeatable)
+        folder.create(config, progress := Progress(spec=spec), init.encode() if init else None)
+        return OpenRun(folder, config, progress, checkpoints.Found(None, None, {}), [], league, given)
     except BaseException:
         folder.close()
         raise
 
 
-def _check_new(given: Mapping[str, Any], repeatable: bool) -> tuple[Config, GameSpec, Gathered | None]:
+def _check_new(
+    given: Mapping[str, Any], repeatable: bool
+) -> tuple[Config, GameSpec, Gathered | None, ModelFile | None]:
     spec, preset = probe(merge(given), timed=not repeatable)
     config = merge(preset, given)
     _check_fit(config, spec)
-    return config, spec, gather(config, spec, None)
+    return config, spec, gather(config, spec, None), read_policy(config.init) if config.init else None
 
 
 def _check_fit(config: Config, spec: GameSpec) -> None:
@@ -78,7 +93,7 @@ def _check_fit(config: Config, spec: GameSpec) -> None:
 def _resume(
     folder: RunFolder, given: Mapping[str, Any], progress: Progress, found: checkpoints.Found
 ) -> OpenRun:
-    config = resume(saved := folder.read_config(), given)
+    config = resume(saved := folder.read_config(), without_overruled(progress, given))
     if found.header:
         resume(found.header.config, config.model_dump())  # config.yaml may have been edited by hand.
     if difference := progress.spec.difference(probe(config)[0]):
@@ -90,4 +105,4 @@ def _resume(
     with folder.writing():
         folder.make_subfolders()
         checkpoints.repair(folder, found)
-    return OpenRun(folder, config, progress, found, changes(saved, config), league)
+    return OpenRun(folder, config, progress, found, changes(saved, config), league, given)

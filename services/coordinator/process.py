@@ -43,11 +43,11 @@ def serve(
         options.credentials.for_server()
         namespace = _find_namespace() if kubernetes else None
         file = SettingsFile(read_settings) if kubernetes else None
+        new_launch = options.supervised and not options.restarted
         # Before gRPC starts, in case the game forks.
-        run = file.open(run_dir) if file else open_under(run_dir, read_settings())
+        run = file.open(run_dir) if file else open_under(run_dir, read_settings(), new_launch)
         server = Server(options.listen or DEFAULT_LISTEN, options.credentials, meter := Meter())
         blobs = BlobService(meter)
-        new_launch = options.supervised and not options.restarted
         edited = file is not None and options.restarted and not file.refusal
         core = Coordinator(run, blobs.open(run.progress.run_id), new_launch, edited=edited)
         stack.enter_context(closing(core))

@@ -25,6 +25,8 @@ def run_samples(core: Coordinator) -> Iterator[Sample]:
         yield Sample("run_drops_total", line["dropped_by_reason"].get(reason, 0), {"reason": reason})
     for term, figures in line.get("reward_terms", {}).items():
         yield from (Sample(f"run_term_{name}", value, {"term": term}) for name, value in figures.items())
+    for key, family in (("info", "run_info"), ("objectives", "run_objective")):
+        yield from (Sample(family, value, {"name": name}) for name, value in line.get(key, {}).items())
     for opponent, figures in line.get("eval", {}).items():
         for name, value in numbers(figures).items():
             yield Sample(f"run_against_{name}", value, {"opponent": opponent})

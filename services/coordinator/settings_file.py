@@ -17,9 +17,9 @@ log = logging.getLogger(__name__)
 Settings = Mapping[str, Any]
 
 
-def open_under(run_dir: Path, given: Settings) -> OpenRun:
+def open_under(run_dir: Path, given: Settings, new_launch: bool = False) -> OpenRun:
     with closing(Watchdog(merge(given).rollout.step_timeout_s)):  # It makes the game once.
-        return open_run(run_dir, given)
+        return open_run(run_dir, given, new_launch)
 
 
 class SettingsFile:

@@ -11,6 +11,8 @@ from typing import Any
 
 import grpc
 
+from sparring.config.sources import parse_arguments
+from sparring.errors import InputError
 from sparring.runs.progress import State
 from sparring.transport.background import background
 from sparring.transport.blob_service import Downloader, DownloadError
@@ -19,7 +21,14 @@ from sparring.transport.credentials import Credentials
 from sparring.transport.meter import REFUSED_PREFIX, Meter
 from sparring.transport.process import StopFlag
 from sparring.transport.prometheus import Sample, counter_samples
-from sparring.transport.wire.coordinator_pb2 import Assignment, Report, Status, StatusRequest, StopRequest
+from sparring.transport.wire.coordinator_pb2 import (
+    Assignment,
+    Report,
+    Settings,
+    Status,
+    StatusRequest,
+    StopRequest,
+)
 from sparring.transport.wire.coordinator_pb2_grpc import (
     CoordinatorServicer,
 )
@@ -30,6 +39,7 @@ from .samples import run_samples
 log = logging.getLogger(__name__)
 _STEP_S, _IDLE_STEP_S = 0.1, 0.25
 _LAST_CHECKPOINT_S = 5.0
+_MAX_REFUSAL = 800  # Characters. gRPC carries it in a header, of 8 KB at most.
 
 
 class Shell(CoordinatorServicer):
@@ -59,6 +69,13 @@ class Shell(CoordinatorServicer):
         with self.lock:
             self._core.stop(State.STOPPED, request.failure)
         return self.GetStatus(StatusRequest(), context)
+
+    def Set(self, request: Settings, context: grpc.ServicerContext) -> Settings:
+        try:
+            with self.lock:
+                return Settings(arguments=self._core.change(parse_arguments(request.arguments)))
+        except InputError as error:
+            context.abort(grpc.StatusCode.INVALID_ARGUMENT, str(error)[:_MAX_REFUSAL])
 
     def samples(self) -> list[Sample]:
         with self.lock:

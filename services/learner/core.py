@@ -65,7 +65,7 @@ class Learner(Core):
         # The checkpoint is read first, so that it is never ahead of the progress reported with it.
         report.MergeFrom(self._checkpoints.offered)
         report.version, report.steps_trained = self._trainer.version, self._trainer.steps_trained
-        report.budget_spent = self.budget_spent()
+        report.budget_spent, report.remark = self.budget_spent(), self._trainer.remark
         report.published, report.ring = max(0, self._store.stamp), self._feed.ring
         if self._missing_ring:
             report.complaints.append(self._missing_ring)

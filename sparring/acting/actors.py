@@ -36,7 +36,7 @@ class PolicyActor:
         settings = next(iter(policies.values())).settings
         self.states = np.zeros((1, settings.state_width), np.float32)
         self._heeds_masks = settings.masks
-        self._roles = {
+        self.roles = {
             role: policy.spec if settings.masks else _independent(policy.spec)
             for role, policy in policies.items()
         }
@@ -50,7 +50,7 @@ class PolicyActor:
     def explain(self, turn: Turn) -> Explanation:
         """Decides, and says why."""
         decision, features, odds = self._decide(turn)
-        role, probabilities = self._roles[turn.role], {}
+        role, probabilities = self.roles[turn.role], {}
         for leaf in (leaf for leaf in role.actions if leaf.discrete):
             legal = decision.masks.get(leaf.name)
             if legal is not None and leaf.name in decision.used:
@@ -80,7 +80,7 @@ class PolicyActor:
             return chosen.numpy().T, log_probs.numpy().T
 
         offered = turn.masks if self._heeds_masks else {}
-        decision = draw_labels(self._roles[turn.role], turn.observations, offered, draw, self._heeds_masks)
+        decision = draw_labels(self.roles[turn.role], turn.observations, offered, draw, self._heeds_masks)
         return decision if states is None else replace(decision, states=states), features, odds
 
     def _think(self, policy: Policy, turn: Turn) -> tuple[Features, Array | None]:

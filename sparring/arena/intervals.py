@@ -7,6 +7,7 @@ import numpy as np
 from sparring.data.layout import Array
 
 _Z = 1.96
+_FISHER = (_Z, 2.3723, 2.8225, 2.5558, 1.5895)
 _BOOTSTRAP_DRAWS = 2000
 _BOOTSTRAP_UP_TO = 5000  # Episodes. With more, the mean is as good as normal.
 
@@ -31,3 +32,9 @@ def share_interval(shares: Array) -> list[float]:
     reach = _Z * padded.std() / math.sqrt(len(padded))
     low, high = min(padded.mean() - reach, shares.mean()), max(padded.mean() + reach, shares.mean())
     return [float(max(0, low)), float(min(1, high))]
+
+
+def student_factor(freedom: int) -> float:
+    """Standard errors to either end of the interval, for a mean of few values. From 3 on, Fisher's series."""
+    exact = {1: 12.706, 2: 4.303}
+    return exact.get(freedom) or sum(term / freedom**power for power, term in enumerate(_FISHER))

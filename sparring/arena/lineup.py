@@ -4,26 +4,25 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 
 from sparring.acting.players import bot_actor, policy_actor
-from sparring.config.layers import merge
-from sparring.config.request import given_settings
+from sparring.config.layers import flatten, merge
+from sparring.config.request import given_settings, with_absolute_paths
 from sparring.config.schema import Config
 from sparring.data.layout import Array
 from sparring.data.turn import Actor
 from sparring.envs.batch_env import BatchEnv
-from sparring.envs.find import find_game, make_env, names_code
+from sparring.envs.find import find_game, make_env
 from sparring.envs.game import Game
-from sparring.envs.importing import end_game_import
 from sparring.envs.presets import probe
 from sparring.errors import InputError
+from sparring.importing import end_game_import, is_same_code, names_code
 from sparring.league.outcome import places
-from sparring.runs.players import check_fit, find_bot, names_policy, names_run, read_policy
+from sparring.runs.players import check_fit, find_bot, names_policy, names_run, read_playable, read_policy
 
 PlayerName = str | os.PathLike[str]
 MAX_EPISODE_STEPS = 200_000
@@ -89,7 +88,7 @@ def open_lineup(
             if bot:
                 actors[number] = bot_actor(bot, found, env, seeds)
             else:
-                check_fit(name, file := read_policy(name), config.game, env.spec)
+                check_fit(name, file := read_playable(name, config.net.factory), config.game, env.spec)
                 precision = "fp32" if watching else config.precision
                 actors[number] = policy_actor(file, seeds, precision, greedy, temperature)
         yield Lineup(config, found, env, names, actors)
@@ -113,15 +112,17 @@ def _choose_game(names: Sequence[str], game: str | None, settings: Mapping[str, 
     player = next((name for name in names if names_policy(name)), None)
     if game is not None:
         given = given_settings(game, settings)
-        if player and find_bot(player, find_game(merge(given))) is None:
-            trained = read_policy(player).header.config
-            if Path(trained.game).name == Path(given["game"]).name:
-                return merge(trained.model_dump(), given)
+        named = player and find_bot(player, find_game(merge(given))) is None
+        if player and named and is_same_code(read_policy(player).header.config.game, given["game"]):
+            return _as_trained(player, given)
         return merge(probe(merge(given))[1], given)
     if player is None:
         raise InputError(f"{names[0]} is no run folder or policy file; if it is a bot, name its --game")
-    trained = read_policy(player).header.config
     # A file may be a stranger's, and importing what it names would run their choice of code.
-    if names_code(trained.game) and not names_run(player):
-        raise InputError(f"{player} was trained on the code {trained.game}; to run that, name it with --game")
-    return merge(trained.model_dump(), settings)
+    if names_code(trained := read_policy(player).header.config.game) and not names_run(player):
+        raise InputError(f"{player} was trained on the code {trained}; to run that, name it with --game")
+    return _as_trained(player, with_absolute_paths(flatten(settings)))
+
+
+def _as_trained(player: str, given: Mapping[str, Any]) -> Config:
+    return merge(read_playable(player, given.get("net.factory")).header.config.model_dump(), given)

@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 
 from sparring.acting.players import checked_temperature, policy_actor
+from sparring.config.request import with_absolute_paths
 from sparring.data.layout import Array
 from sparring.data.model_file import ModelFile
+from sparring.data.spaces import nest, pick_checked
 from sparring.data.turn import Turn
 from sparring.envs.actions import ActionDecoder
 from sparring.envs.masks import check_masks, find_mask, pad_mask, part_of_mask
-from sparring.envs.spaces import nest, pick_checked
 from sparring.errors import InputError
-from sparring.runs.players import read_policy
+from sparring.runs.players import read_playable
 
 _ONE_SEAT, _NOT_FIRST = np.zeros(1, np.int64), np.zeros(1, bool)
 
@@ -118,10 +119,13 @@ class Player:
         return masks
 
 
-def load(player: str | os.PathLike[str], seed: int | None = None) -> Player:
-    """Opens a run folder's latest policy, `DIR@best`, a policy file or a checkpoint. It runs no code.
+def load(player: str | os.PathLike[str], seed: int | None = None, *, factory: str | None = None) -> Player:
+    """Opens a run folder's latest policy, `DIR@best`, a policy file or a checkpoint.
+
+    It imports no code but a `net.factory` that is installed, is given here, or is a run folder's own.
 
     Args:
         seed: for the draws of `act(..., greedy=False)`.
+        factory: the `net.factory` of a policy that was trained with one.
     """
-    return Player(read_policy(player), seed)
+    return Player(read_playable(player, with_absolute_paths({"net.factory": factory})["net.factory"]), seed)

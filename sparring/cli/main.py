@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from sparring.cli import evaluate, export, pull, report, secret, serve, status, train, watch
+from sparring.cli import check, evaluate, export, new, pull, report, secret, serve, set, status, train, watch
 from sparring.errors import MESSAGE_PREFIX, InputError, RunError
 
 app = typer.Typer(
@@ -14,12 +14,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command("new")(new.command)
+app.command("check")(check.command)
 app.command("train")(train.command)
 app.command("eval")(evaluate.command)
 app.command("watch")(watch.command)
 app.command("export")(export.command)
 app.command("report")(report.command)
 app.command("status")(status.command)
+app.command("set")(set.command)
 app.command("pull")(pull.command)
 app.command("serve")(serve.command)
 app.command("secret", hidden=True)(secret.command)

@@ -24,6 +24,10 @@ def command(
     learners: Annotated[
         int | None, Option(metavar="N", help="Learners, each with a memory pool.  [default: 1]")
     ] = None,
+    init: Annotated[
+        str | None,
+        Option(metavar="PLAYER", help="Start a new run from this policy's tensors, where they fit."),
+    ] = None,
     serial: Annotated[
         bool, Option("--serial", help="Run one of each service in this process, repeatably.")
     ] = False,
@@ -41,6 +45,7 @@ def command(
             steps=steps,
             minutes=minutes,
             seed=seed,
+            init=init,
             servers=servers,
             dispatchers=dispatchers,
             learners=learners,

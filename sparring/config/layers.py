@@ -2,6 +2,7 @@
 
 import copy
 import difflib
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -11,9 +12,16 @@ from pydantic import ValidationError
 from sparring.config.schema import FIELDS, FIXED_KEYS, GROUPS, ISOLATED_GAMES, Config
 from sparring.config.sources import to_arguments
 from sparring.errors import InputError
+from sparring.importing import is_same_code, names_code
 
 # Groups whose keys the game names.
-_OPEN_GROUPS = ("game_args", "reward.weights")
+_OPEN_GROUPS = ("game_args", "reward.weights", "net.args")
+
+
+class SettingError(InputError):
+    def __init__(self, message: str, *keys: str) -> None:
+        super().__init__(message)
+        self.keys = keys  # Those at fault, the most exact first.
 
 
 def flatten(settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -23,12 +31,12 @@ def flatten(settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
         key = f"{prefix}{name}"
         if key in GROUPS or key in _OPEN_GROUPS:
             if not isinstance(value, Mapping | None):
-                raise InputError(f"{key} is a group of settings: write {key}.NAME=VALUE")
+                raise SettingError(f"{key} is a group of settings: write {key}.NAME=VALUE", key)
             flat |= flatten(value or {}, f"{key}.")
         elif key in FIELDS or key.startswith(tuple(f"{group}." for group in _OPEN_GROUPS)):
             flat[key] = value
         else:
-            raise InputError(f"unknown setting {key}; the nearest is {_nearest(key)}")
+            raise SettingError(f"unknown setting {key}; the nearest is {_nearest(key)}", key)
     return flat
 
 
@@ -53,10 +61,11 @@ def merge(*layers: Mapping[str, Any]) -> Config:
     except ValidationError as errors:
         error = errors.errors()[0]
         place = error["loc"]
-        key = ".".join(map(str, place[: 3 if place[:2] == ("reward", "weights") else 2]))
+        key = ".".join(map(str, place[: 3 if ".".join(map(str, place[:2])) in _OPEN_GROUPS else 2]))
         reason = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-        message = reason if key in ("", *GROUPS) else f"{key}={error['input']!r} is not valid: {reason}"
-        raise InputError(message) from None
+        if key in ("", *GROUPS):  # Settings that do not go together, which the reason names.
+            raise SettingError(reason, *re.findall(r"\w+\.\w+", reason), key) from None
+        raise SettingError(f"{key}={error['input']!r} is not valid: {reason}", key) from None
 
 
 def resume(saved: Config, given: Mapping[str, Any]) -> Config:
@@ -71,7 +80,7 @@ def resume(saved: Config, given: Mapping[str, Any]) -> Config:
     config = merge(before, new_budget, fewer_games, asked)
     after = flatten(config.model_dump())
     for key in FIXED_KEYS:
-        if before[key] != after[key] and not (key == "game" and _has_moved(before[key], after[key])):
+        if before[key] != after[key] and not _has_moved(str(before[key]), str(after[key])):
             raise InputError(
                 f"{key} is {before[key]} in this run and cannot change to {after[key]}; "
                 "give another --run-dir to start a new run"
@@ -86,9 +95,9 @@ def changes(before: Config, after: Config) -> list[str]:
     )
 
 
-def _has_moved(old_game: str, new_game: str) -> bool:
-    """A game in a loose file is the same game after its folder is moved or copied."""
-    if ".py:" not in old_game or Path(old_game).name != Path(new_game).name:
+def _has_moved(before: str, after: str) -> bool:
+    """Code in a loose file is the same code after its folder is moved or copied."""
+    if not (names_code(before) and is_same_code(before, after)):
         return False
-    old, new = (Path(game.rpartition(":")[0]) for game in (old_game, new_game))
+    old, new = (Path(name.rpartition(":")[0]) for name in (before, after))
     return not (old.is_file() and new.is_file()) or old.read_bytes() == new.read_bytes()

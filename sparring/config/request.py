@@ -4,37 +4,55 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from sparring.config.file import read_file
 from sparring.config.layers import flatten
-from sparring.config.sources import read_file
 
 _PLAYER_KEYS = {"league.opponents", "league.anchor", "eval.against"}
 
 
 def given_settings(game: str, overrides: Mapping[str, Any]) -> dict[str, Any]:
+    overrides = flatten(overrides)
     if game.lower().endswith((".yaml", ".yml")):
         path = Path(game).expanduser()
-        settings = flatten(read_file(path))
-        settings["game"] = absolute_game(settings["game"], path.parent)
-        for key in settings.keys() & _PLAYER_KEYS:
-            settings[key] = _players_beside(settings[key], path.parent)
+        settings = with_players_beside(
+            with_absolute_paths(read_file(path, overrides), path.parent), path.parent
+        )
     else:
-        settings = {"game": absolute_game(game, Path())}
-    settings |= flatten(overrides)
+        settings = with_absolute_paths({"game": game})
+    settings |= with_absolute_paths(overrides)
     if settings.get("seats.teams", []) is None:  # That asks for the teams in the preset.
         del settings["seats.teams"]
     return settings
 
 
-def absolute_game(game: str, folder: Path) -> str:
-    """A loose file is named absolutely, so that the run opens from any working directory."""
-    file, colon, factory = game.rpartition(":")
-    if colon and file.endswith(".py"):
-        return f"{(folder / Path(file).expanduser()).resolve()}:{factory}"
-    return game
+def with_absolute_paths(settings: Mapping[str, Any], folder: Path = Path()) -> dict[str, Any]:
+    """Of dotted keys. Loose files are named absolutely, so that the run opens from any working directory."""
+    found = dict(settings)
+    for key in found.keys() & {"game", "net.factory", "learner.objectives"}:
+        found[key] = _code_beside(found[key], folder)
+    if isinstance(init := found.get("init"), str):
+        found["init"] = str((folder / Path(init).expanduser()).resolve())
+    return found
+
+
+def with_players_beside(settings: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    return {
+        key: _players_beside(value, folder) if key in _PLAYER_KEYS else value
+        for key, value in settings.items()
+    }
+
+
+def _code_beside(names: Any, folder: Path) -> Any:
+    if isinstance(names, list):
+        return [_code_beside(name, folder) for name in names]
+    if isinstance(names, dict):
+        return {_code_beside(name, folder): value for name, value in names.items()}
+    file, _, name = str(names).rpartition(":")
+    return f"{(folder / Path(file).expanduser()).resolve()}:{name}" if file.endswith(".py") else names
 
 
 def _players_beside(players: Any, folder: Path) -> Any:
-    """A path in a file is relative to that file. A bare word is left alone, as it may be a bot."""
+    """A bare word is left alone, as it may be a bot."""
     if isinstance(players, list):
         return [_players_beside(player, folder) for player in players]
     is_path = isinstance(players, str) and any(sign in players for sign in "/.@")

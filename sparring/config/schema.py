@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, model_validator
 
 from sparring.config.schedule import BonusSchedule, RateSchedule, Schedule, value_at
+from sparring.importing import short_name
 
 
 def _refuse_bool(value: Any) -> Any:
@@ -18,6 +19,20 @@ def _as_list(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
+def _as_term(value: Any) -> Any:
+    return value if isinstance(value, dict | Term) else {"weight": value}
+
+
+def _as_terms(value: Any) -> Any:
+    names = _as_list(value)
+    return (
+        dict.fromkeys(names, 1)
+        if isinstance(names, list) and all(isinstance(n, str) for n in names)
+        else value
+    )
+
+
+PPO = "ppo"
 MIN_TEMPERATURE, MAX_TEMPERATURE = 0.01, 100
 ISOLATED_GAMES, MAX_ISOLATED_GAMES = 8, 256
 Players = Annotated[list[str], BeforeValidator(_as_list), Field(max_length=64)]
@@ -107,6 +122,12 @@ class Rollout(Group):
 
 
 class Net(Group):
+    factory: str | None = Field(
+        None,
+        description="[Your own encoder](extending.md#networks), in place of the built-in ones: "
+        "`file.py:name`, `module:name` or an installed name.",
+    )
+    args: dict[str, JsonValue] = Field({}, description="Keyword arguments for it.")
     hidden: list[Width] = Field(
         [64, 64], max_length=64, description="Widths of the layers that policy and value share."
     )
@@ -154,10 +175,25 @@ class Net(Group):
     def _one_kind_of_convolution(self) -> Self:
         if self.torus and self.conv:
             raise ValueError("net.torus and net.conv are for the same observations: set one of them to []")
+        if self.args and not self.factory:
+            raise ValueError("net.args are for a net.factory, and none is set")
         return self
 
 
+class Term(Group):
+    weight: Schedule = 1.0
+    args: dict[str, JsonValue] = {}
+
+
 class Learner(Group):
+    objectives: Annotated[
+        dict[str, Annotated[Term, BeforeValidator(_as_term)]], BeforeValidator(_as_terms)
+    ] = Field(
+        {},
+        max_length=64,
+        description="[Losses](extending.md#objectives) by name, each with a weight, a schedule, or its "
+        "`weight` and `args`. `ppo` has weight 1 unless it is named.",
+    )
     optimizer: Literal["adam", "soap"] = Field(
         "adam",
         description="[`soap`](method.md#soap) learns more from each step, at more time for each version.",
@@ -228,6 +264,17 @@ class Learner(Group):
         description="How long learners wait for one of their group, before they take it for frozen. "
         "It must outlast a version.",
     )
+
+    @model_validator(mode="after")
+    def _distinct_objectives(self) -> Self:
+        names = [PPO, *(short_name(name) for name in self.objectives if name != PPO)]
+        if len(set(names)) < len(names):
+            raise ValueError("the classes in learner.objectives need different names, other than ppo")
+        if self.objectives.get(PPO, Term()).args:
+            raise ValueError(
+                "ppo in learner.objectives takes no args; set learner.clip and learner.dual_clip"
+            )
+        return self
 
 
 class Pool(Group):
@@ -310,6 +357,10 @@ class Config(Group):
     )
     game_args: dict[str, JsonValue] = Field({}, description="Keyword arguments for the env or its factory.")
     seed: Int = Field(0, ge=0, lt=1 << 63, description="Seeds the weights and every game (`--seed`).")
+    init: str | None = Field(
+        None,
+        description="A policy that a new run [starts from](running.md#train), where it fits (`--init`).",
+    )
     precision: Literal["auto", "fp32", "bf16"] = Field(
         "auto", description="Of the shared layers. `auto` is bf16 for large networks on hardware that has it."
     )
@@ -347,8 +398,10 @@ FIELDS = {name: field for name, field in Config.model_fields.items() if name not
 FIXED_KEYS = (
     "game",
     "seed",
+    "init",
     "seats.roles",
     "seats.teams",
+    "net.factory",
     "net.hidden",
     "net.activation",
     "net.rms_norm",
@@ -359,4 +412,10 @@ FIXED_KEYS = (
     "net.core",
     "net.core_size",
     "learner.optimizer",
+)
+# `sparring set` may change the keys that start like these.
+LIVE_KEYS = (
+    *("budget.", "reward.", "league.", "eval.", "checkpoint."),
+    *(f"learner.{name}" for name in ("lr", "target_kl", "gamma", "gae_lambda", "clip", "dual_clip")),
+    *(f"learner.{name}" for name in ("entropy", "value_weight", "max_grad_norm", "objectives")),
 )

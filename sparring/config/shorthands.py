@@ -7,11 +7,12 @@ _KEYS = {
     "steps": "budget.steps",
     "minutes": "budget.minutes",
     "seed": "seed",
+    "init": "init",
     "servers": "launch.servers",
     "dispatchers": "launch.dispatchers",
     "learners": "launch.learners",
 }
 
 
-def with_shorthands(settings: Mapping[str, Any], **shorthands: float | None) -> dict[str, Any]:
+def with_shorthands(settings: Mapping[str, Any], **shorthands: float | str | None) -> dict[str, Any]:
     return {**settings, **{_KEYS[name]: value for name, value in shorthands.items() if value is not None}}

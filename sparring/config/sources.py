@@ -1,16 +1,15 @@
 """Reads settings as users write them: YAML files and KEY=VALUE arguments."""
 
 import json
+import math
 import re
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Any
 
 import yaml
 
 from sparring.errors import InputError
 
-MAX_FILE_BYTES = 1 << 20
 MAX_VALUES = 100_000
 MAX_DEPTH = 32
 
@@ -47,7 +46,7 @@ for _side in (_Loader, _Dumper):
     )
 
 
-def _parse(text: str | bytes, origin: str) -> Any:
+def parse(text: str | bytes, origin: str) -> Any:
     try:
         document = yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
@@ -55,6 +54,9 @@ def _parse(text: str | bytes, origin: str) -> Any:
             f", line {error.problem_mark.line + 1}" if error.problem_mark and isinstance(text, bytes) else ""
         )
         raise InputError(f"{origin}{line}: {error.problem}") from None
+    except yaml.reader.ReaderError as error:
+        line = f", line {len(text[: error.position + 1].splitlines())}" if isinstance(text, bytes) else ""
+        raise InputError(f"{origin}{line}: {error.reason}; it must be plain text in UTF-8") from None
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise InputError(f"{origin} is not readable as YAML: {str(error).splitlines()[0]}") from None
     _check_extent(document, origin)
@@ -77,18 +79,25 @@ def _check_extent(document: Any, origin: str) -> None:
         raise InputError(f"{origin} is nested more than {MAX_DEPTH} deep")
 
 
-def read_file(path: Path) -> dict[str, Any]:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"{path} is larger than {MAX_FILE_BYTES:,} bytes")
-    document = _parse(data, str(path))
-    if not isinstance(document, dict) or not isinstance(document.get("game"), str):
-        raise InputError(f"{path} must hold settings as `key: value` lines, with a `game:` among them")
-    return document
+def key_lines(data: bytes, origin: str) -> dict[str, int]:
+    """The line of each dotted key, in a mapping that `parse` has taken."""
+    lines, values = dict[str, int](), set[str]()
+
+    def walk(node: yaml.MappingNode, prefix: str) -> None:
+        for name, value in node.value:
+            key, line = f"{prefix}{name.value}", name.start_mark.line + 1
+            if isinstance(value, yaml.MappingNode):
+                walk(value, f"{key}.")
+            elif key in values:  # Once nested, and once dotted.
+                raise InputError(f"{origin}, line {line}: {key} is given twice, first in line {lines[key]}")
+            else:
+                values.add(key)
+            lines[key] = line
+
+    root = yaml.compose(data, _Loader)
+    assert isinstance(root, yaml.MappingNode)
+    walk(root, "")
+    return lines
 
 
 def to_yaml(settings: Mapping[str, Any]) -> str:
@@ -101,7 +110,7 @@ def parse_arguments(arguments: Iterable[str]) -> dict[str, Any]:
         key, _, value = argument.partition("=")
         if not key or not value:
             raise InputError(f"expected KEY=VALUE, such as learner.lr=3e-4, but got {argument!r}")
-        settings[key] = _parse(value, argument)
+        settings[key] = parse(value, argument)
     return settings
 
 
@@ -122,4 +131,4 @@ def to_arguments(settings: Mapping[str, Any]) -> list[str]:
 
 def _inline(value: Any) -> str:
     # Dumped inside a list, since a bare scalar would get an end-of-document marker.
-    return yaml.dump([value], Dumper=_Dumper, default_flow_style=True, width=MAX_FILE_BYTES).strip()[1:-1]
+    return yaml.dump([value], Dumper=_Dumper, default_flow_style=True, width=math.inf).strip()[1:-1]

@@ -15,8 +15,9 @@ from sparring.data.layout import Array
 from sparring.data.spec import GameSpec
 from sparring.errors import InputError
 
-FORMAT = 4
+FORMAT = 5
 OPTIMIZER_PREFIX = "optimizer/"
+OBJECTIVE_PREFIX = "objective/"  # Of an objective's tensors, and of its figure.
 
 
 class DamagedFileError(InputError):
@@ -40,6 +41,14 @@ class ModelFile:
 
     header: Header
     tensors: dict[str, Array]
+
+    def is_checkpoint(self) -> bool:
+        return any(name.startswith(OPTIMIZER_PREFIX) for name in self.tensors)
+
+    def with_factory(self, factory: str) -> "ModelFile":
+        net = self.header.config.net.model_copy(update={"factory": factory})
+        config = self.header.config.model_copy(update={"net": net})
+        return ModelFile(self.header.model_copy(update={"config": config}), self.tensors)
 
     def policy_only(self) -> "ModelFile":
         kept = {name: array for name, array in self.tensors.items() if not name.startswith(OPTIMIZER_PREFIX)}

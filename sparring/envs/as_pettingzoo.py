@@ -10,6 +10,7 @@ from pettingzoo import ParallelEnv  # type: ignore[import-untyped]
 from sparring.config.layers import merge
 from sparring.config.request import given_settings
 from sparring.data.layout import Array
+from sparring.data.spaces import nest, pick_checked, space_of
 from sparring.data.spec import Leaf
 from sparring.envs.adapt import adapt, pettingzoo_api
 from sparring.envs.atari import is_atari
@@ -19,7 +20,6 @@ from sparring.envs.find import find_game, make_env
 from sparring.envs.masks import MASK, unpad_mask
 from sparring.envs.registries import GymnasiumId
 from sparring.envs.reward_terms import TERMS, UNNAMED
-from sparring.envs.spaces import nest, pick_checked, space_of
 from sparring.errors import InputError
 
 ByAgent = dict[str, Any]

@@ -10,6 +10,8 @@ from sparring.data.layout import Array
 from sparring.data.spec import GameSpec
 from sparring.data.structure import check_structure
 
+MAX_INFOS, _MAX_INFO_NAME = 64, 100
+
 
 class BatchEnv(ABC):
     """N games of P seats. `reset` and `step` fill these arrays in place; they start with [N, P] or [N].
@@ -52,6 +54,7 @@ class BatchEnv(ABC):
         self.crashed = np.zeros(games, bool)
         self.ranks = np.full(seats, np.nan)
         self.restarts = True
+        self._infos: dict[str, Array] = {}
 
     @abstractmethod
     def reset(self, seeds: np.random.SeedSequence) -> None:
@@ -60,6 +63,24 @@ class BatchEnv(ABC):
     @abstractmethod
     def step(self, actions: Mapping[str, Array]) -> None:
         """Takes [N, P, *shape] actions by leaf name, in the game's own values and types."""
+
+    def info(self, name: str) -> Array:
+        """[N, P] for a figure of each episode, which gets a chart. Fill a game's row by the time it is over.
+
+        NaN is no value. The first 64 names of up to 100 characters are kept.
+        """
+        if (array := self._infos.get(name)) is None:
+            array = np.full(self.ranks.shape, np.nan)
+            if len(self._infos) < MAX_INFOS and len(name) <= _MAX_INFO_NAME and name.isprintable():
+                self._infos[name] = array
+        return array
+
+    def take_infos(self, games: Array) -> dict[str, Array]:
+        """[G, P] of games that are over, whose rows are then empty again."""
+        taken = {name: array[games] for name, array in self._infos.items()}
+        for array in self._infos.values():
+            array[games] = np.nan
+        return taken
 
     def stagger(self) -> None:
         """Called after `reset` when training. Long episodes of like length should start at different times.

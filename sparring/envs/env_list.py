@@ -1,18 +1,20 @@
 """What the adapters of Python envs share: one env for each game."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import gymnasium
 import numpy as np
 
 from sparring.data.layout import Array
+from sparring.data.spaces import one_by_one
 from sparring.data.spec import GameSpec
 from sparring.envs.batch_env import BatchEnv
+from sparring.envs.infos import numbers_in
 from sparring.envs.reward_terms import RewardSplitter, listed_terms
 from sparring.envs.seat_writer import SeatWriter
-from sparring.envs.spaces import one_by_one
 from sparring.errors import InputError
 
 RENDER_MODES = ("rgb_array", "ansi")  # Those that a replay can show, best first.
@@ -48,9 +50,22 @@ class EnvList(BatchEnv):
         for env in self._envs:
             env.close()
 
+    def inspect_with(self, inspect: Callable[[GameSpec, Any, Any], None]) -> None:
+        """It gets the role, the space and each observation as the env gives it."""
+        for seat, writer in enumerate(self._writers):
+            writer.inspect_with(partial(inspect, writer.role, self._space_of(seat)), self.terminated[:, seat])
+
+    @abstractmethod
+    def _space_of(self, seat: int) -> Any:
+        """Of its observations."""
+
     @abstractmethod
     def _start(self, game: int, seed: int | None) -> None:
         """Resets one env, and shows its first acting seats what they see."""
+
+    def _note(self, game: int, seat: int, last_info: Any) -> None:
+        for name, value in numbers_in(last_info):
+            self.info(name)[game, seat] = value
 
     def _leave(self, game: int) -> None:
         self.acting[game] = False

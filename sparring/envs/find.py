@@ -2,7 +2,6 @@
 
 import json
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import gymnasium
@@ -14,18 +13,13 @@ from sparring.envs.batch_env import BatchEnv
 from sparring.envs.factories import call, game_of, make_to_watch
 from sparring.envs.game import Game
 from sparring.envs.gymnasium_vector import GymnasiumVector
-from sparring.envs.importing import import_file, import_module
 from sparring.envs.isolation.env import IsolatedEnv
 from sparring.envs.registries import GymnasiumId, look_up, registered
 from sparring.envs.reward_terms import listed_terms
 from sparring.errors import InputError
+from sparring.importing import names_code, names_in
 
 _games_of_factories: dict[tuple[Any, str], Game] = {}
-
-
-def names_code(game: str) -> bool:
-    """Whether the name says what to import and call, rather than being installed or a registered id."""
-    return ":" in game
 
 
 def find_game(config: Config) -> Game:
@@ -46,8 +40,7 @@ def _look_up(game: str) -> Any:
 
 def _import(game: str) -> Any:
     place, _, name = game.rpartition(":")
-    names = import_file(Path(place)) if place.endswith(".py") else import_module(place, Path.cwd())
-    if isinstance(found := names.get(name), Game) or callable(found):
+    if isinstance(found := names_in(place).get(name), Game) or callable(found):
         return found
     if found := registered(name):  # Importing the module registered it.
         return found

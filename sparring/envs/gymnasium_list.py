@@ -7,9 +7,9 @@ import gymnasium
 import numpy as np
 
 from sparring.data.layout import Array
+from sparring.data.spaces import describe
 from sparring.envs.env_list import EnvList
 from sparring.envs.masks import MASK, can_be_masked, with_masks
-from sparring.envs.spaces import describe
 from sparring.errors import InputError
 
 
@@ -40,6 +40,8 @@ class GymnasiumList(EnvList):
                 self.rewards[game, 0] = split_reward(rewards[game], info)
             if terminated or truncated:
                 self.terminated[game], self.truncated[game], self.over[game] = terminated, truncated, True
+                if info:
+                    self._note(game, 0, info)
                 if observation is not None:
                     writer.write_final(game, observation)  # Before the reset, which may reuse the array.
                 if not self.restarts:
@@ -59,6 +61,9 @@ class GymnasiumList(EnvList):
             self.rewards[:, 0, 0] = rewards
         except ValueError:  # Some are arrays of one element, as a continuous action's cost often is.
             self.rewards[:, 0, 0] = np.hstack(rewards)
+
+    def _space_of(self, seat: int) -> Any:
+        return self._envs[0].observation_space
 
     def _start(self, game: int, seed: int | None) -> None:
         self._writers[0].show(game, *_reset(self._envs[game], seed))

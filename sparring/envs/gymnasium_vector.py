@@ -7,9 +7,10 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 
 from sparring.data.layout import Array
+from sparring.data.spaces import describe, nest, pick
 from sparring.envs.batch_env import BatchEnv
+from sparring.envs.infos import columns_in
 from sparring.envs.masks import MASK, can_be_masked, observes_mask
-from sparring.envs.spaces import describe, nest, pick
 
 
 class GymnasiumVector(BatchEnv):
@@ -34,6 +35,9 @@ class GymnasiumVector(BatchEnv):
         self._write(self.observations, observations)
         self.rewards[:, 0, 0], self.terminated[:, 0], self.truncated[:, 0] = rewards, terminated, truncated
         ended = np.logical_or(self.terminated[:, 0], self.truncated[:, 0], out=self.over)
+        if info and ended.any():
+            for name, values in columns_in(info, self.games):
+                self.info(name)[ended, 0] = values[ended]
         if self._mode is AutoresetMode.NEXT_STEP:
             # The next step only resets these games: nobody decides in it, so it is no transition.
             self.acting[:, 0] = ~ended

@@ -23,6 +23,7 @@ class Kaggle:
         codec: a source file that is pasted into exports, so it imports only NumPy and the standard library.
             Its `Codec(**game_args)` serves one seat for one episode: `encode(observation)` gives observations
             and masks by leaf name as a batch of one, and `decode(actions)` gives the answer.
+        plain_functions: the codec has the functions of `kaggle_game` in place of that class.
         seat_field: the observation's field that says which seat it is for.
         simultaneous: whether every seat that is still in its episode decides at every step.
     """
@@ -33,5 +34,6 @@ class Kaggle:
     act: Callable[[Any, int, Any], Actions | None]
     forfeit: Callable[[Any, int], Actions]
     codec: Path | None = None
+    plain_functions: bool = False
     seat_field: str = "index"
     simultaneous: bool = True

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from sparring.data.layout import Array
+from sparring.data.spaces import pick
 from sparring.data.spec import GameSpec, Leaf
-from sparring.envs.spaces import pick
 from sparring.errors import InputError
 
 MASK = "action_mask"

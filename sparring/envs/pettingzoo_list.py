@@ -12,13 +12,13 @@ import numpy as np
 from sparring.config.schema import Seats
 from sparring.data.labels import draw_uniformly
 from sparring.data.layout import Array
+from sparring.data.spaces import describe, one_by_one, pick_checked
 from sparring.data.spec import GameSpec
 from sparring.data.structure import check_structure
 from sparring.envs.actions import ActionDecoder
 from sparring.envs.env_list import EnvList
 from sparring.envs.masks import find_mask
 from sparring.envs.roles import describe_agents
-from sparring.envs.spaces import describe, one_by_one, pick_checked
 from sparring.errors import InputError
 
 
@@ -63,6 +63,9 @@ class PettingZooList(EnvList):
     def _first_infos(self, env: Any) -> Iterator[Any]:
         """The infos of a trial episode's first moves. Masks may be missing from those of its reset."""
 
+    def _space_of(self, seat: int) -> Any:
+        return self._envs[0].observation_space(self._envs[0].possible_agents[seat])
+
     def _end_seat(self, game: int, seat: int, truncated: bool, observation: Any, info: Any) -> None:
         """`truncated` is false for a seat that was terminated too, since then nothing is bootstrapped."""
         if truncated and observation is not None:
@@ -71,13 +74,17 @@ class PettingZooList(EnvList):
         else:
             self.terminated[game, seat] = True
         self._ended[game][seat] = _rank_in(info)
+        if info:
+            self._note(game, seat, info)
 
     def _end_game(self, game: int, infos: Mapping[Any, Any]) -> None:
         ended, ranks = self._ended[game], []
         for agent, seat in self._seat_of.items():
             if seat not in ended:
                 self.terminated[game, seat] = True
-            rank = _rank_in(infos.get(agent))
+            if info := infos.get(agent):
+                self._note(game, seat, info)
+            rank = _rank_in(info)
             ranks.append(ended.get(seat, rank) if math.isnan(rank) else rank)
         if len(verdicts := {rank for rank in ranks if isinstance(rank, _Verdict)}) == 1:
             # An env may name only the winners, or only the losers.

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from sparring.config.schema import Seats
+from sparring.data.spaces import describe
 from sparring.data.spec import GameSpec, Leaf
 from sparring.envs.masks import with_masks
-from sparring.envs.spaces import describe
 from sparring.errors import InputError
 
 

@@ -1,12 +1,13 @@
 """Copies what a Python env shows one seat into a BatchEnv's arrays, since the env may reuse its own."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from sparring.data.layout import Array
+from sparring.data.spaces import pick, pick_checked
 from sparring.envs.batch_env import BatchEnv
 from sparring.envs.masks import MASK, can_be_masked, find_mask, pad_mask, part_of_mask
-from sparring.envs.spaces import pick, pick_checked
 from sparring.errors import InputError
 
 
@@ -32,6 +33,17 @@ class SeatWriter:
         elif info:
             self.refuse_mask(info)
         self._checked = True
+
+    def inspect_with(self, inspect: Callable[[Any], None], terminated: Array) -> None:
+        """From now on it first hands over each observation that counts. `terminated` is [N], of this seat."""
+        write, write_final = self.write, self.write_final
+
+        def inspected(game: int, observation: Any, final: bool = False) -> None:
+            if not (final and terminated[game]):
+                inspect(observation)
+            (write_final if final else write)(game, observation)
+
+        self.write, self.write_final, self._checked = inspected, partial(inspected, final=True), True
 
     def refuse_mask(self, info: Any) -> None:
         if self._expects_no_mask and find_mask(None, info) is not None:

@@ -13,7 +13,7 @@ import numpy as np
 from numba import njit
 from numba.extending import register_jitable
 
-from sparring.data.layout import Array
+from sparring import Array
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 # No kernel allocates, so none needs to count references to its arrays.

@@ -24,9 +24,15 @@ def reach(address: str) -> Iterator[tuple[str, Credentials]]:
         else:
             host_of(address)  # Refuses what is no address.
             target, credentials = address, environment_credentials()
-        try:
+        with explaining(address, credentials):
             yield target, credentials
-        except grpc.RpcError as error:
-            if error.code() is grpc.StatusCode.UNAUTHENTICATED:
-                raise InputError(f"the coordinator at {address} refused SPARRING_TOKEN") from None
-            raise InputError(f"no coordinator answers at {address} ({credentials.describe()})") from None
+
+
+@contextmanager
+def explaining(address: str, credentials: Credentials) -> Iterator[None]:
+    try:
+        yield
+    except grpc.RpcError as error:
+        if error.code() is grpc.StatusCode.UNAUTHENTICATED:
+            raise InputError(f"the coordinator at {address} refused SPARRING_TOKEN") from None
+        raise InputError(f"no coordinator answers at {address} ({credentials.describe()})") from None

@@ -37,7 +37,7 @@ _WIRING_ROUNDS = 3
 class SerialRun:
     def __init__(self, run_dir: Path, given: Mapping[str, Any]) -> None:
         self._saved, self._live = BlobStore(), BlobStore()
-        run = open_run(run_dir, given, repeatable=True)
+        run = open_run(run_dir, given, new_launch=True, repeatable=True)
         self._rounds = 0
         self._committed: Blob | None = None
         self.coordinator = Coordinator(

@@ -12,11 +12,11 @@ from sparring.errors import InputError
 from sparring.launch.reaching import reach
 from sparring.transport.credentials import Credentials
 from sparring.transport.rpc import Client
-from sparring.transport.wire.coordinator_pb2 import StatusRequest, StopRequest
+from sparring.transport.wire.coordinator_pb2 import Settings, StatusRequest, StopRequest
 from sparring.transport.wire.coordinator_pb2_grpc import CoordinatorStub
 
 Status = dict[str, Any]
-_TIMEOUT_S = 5.0
+_TIMEOUT_S, _SET_TIMEOUT_S = 5.0, 60.0
 
 
 class CoordinatorClient(Client):
@@ -28,6 +28,15 @@ class CoordinatorClient(Client):
         return dict(
             json.loads(self._stub.GetStatus(StatusRequest(), timeout=_TIMEOUT_S, metadata=self.auth).json)
         )
+
+    def set(self, arguments: list[str]) -> list[str]:
+        try:
+            reply = self._stub.Set(Settings(arguments=arguments), timeout=_SET_TIMEOUT_S, metadata=self.auth)
+        except grpc.RpcError as error:
+            if error.code() is grpc.StatusCode.INVALID_ARGUMENT:
+                raise InputError(error.details()) from None
+            raise
+        return list(reply.arguments)
 
     def stop(self, failure: str) -> Status:
         reply = self._stub.Stop(StopRequest(failure=failure), timeout=_TIMEOUT_S, metadata=self.auth)

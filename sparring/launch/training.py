@@ -10,8 +10,8 @@ from typing import Any
 
 from sparring.config.shorthands import with_shorthands
 from sparring.config.sources import parse_arguments, to_arguments
-from sparring.envs.importing import end_game_import
 from sparring.errors import InputError, RunError
+from sparring.importing import end_game_import
 from sparring.launch.display import open_display
 from sparring.launch.status import Status
 from sparring.launch.supervisor import run_processes
@@ -42,6 +42,7 @@ def train(
     servers: int | None = None,
     dispatchers: int | None = None,
     learners: int | None = None,
+    init: str | os.PathLike[str] | None = None,
     settings: Mapping[str, Any] | None = None,
     serial: bool = False,
     quiet: bool = False,
@@ -60,6 +61,7 @@ def train(
         steps=steps,
         minutes=minutes,
         seed=seed,
+        init=None if init is None else os.fspath(init),
         servers=servers,
         dispatchers=dispatchers,
         learners=learners,

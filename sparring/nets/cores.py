@@ -34,6 +34,8 @@ class Core(nn.Module):
 
     def forward(self, inputs: Tensor, states: Tensor) -> tuple[Tensor, Tensor]:
         """From inputs [T, U, I] and states [U, state width], outputs [T, U, width] and the states after."""
+        if torch.compiler.is_exporting():
+            return self._one_step(inputs[0], states)
         parts = [part[None].contiguous() for part in states.split(self.width, 1)]
         with torch.autocast(inputs.device.type, enabled=False):
             if isinstance(self.cell, nn.GRU):
@@ -41,6 +43,14 @@ class Core(nn.Module):
                 return outputs, hidden[0]
             outputs, (hidden, memory) = self.cell(inputs.float(), tuple(parts))
             return outputs, torch.cat([hidden[0], memory[0]], 1)
+
+    def _one_step(self, inputs: Tensor, states: Tensor) -> tuple[Tensor, Tensor]:
+        """The exporter makes a loop of a whole layer, and can do so only once in a process."""
+        weights = list(self.cell.parameters())
+        if isinstance(self.cell, nn.GRU):
+            return (hidden := torch.gru_cell(inputs, states, *weights))[None], hidden
+        hidden, memory = torch.lstm_cell(inputs, states.split(self.width, 1), *weights)
+        return hidden[None], torch.cat([hidden, memory], 1)
 
 
 class Timeline(NamedTuple):

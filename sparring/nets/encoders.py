@@ -71,12 +71,12 @@ class OneHotEncoder(Encoder):
         self.register_buffer("offsets", self.sizes.cumsum(0) - self.sizes, persistent=False)
 
     def forward(self, values: Tensor, dtype: torch.dtype) -> Tensor:
-        indices = values.reshape(len(values), -1).long() - self.starts
-        # Only a learner has a GPU, and it has inspected its records.
+        indices = values.reshape(-1, len(self.starts)).long() - self.starts
+        # A learner on a GPU has inspected its records, and a graph cannot raise.
         if not devices.is_queued(indices) and (outside := (indices < 0) | (indices >= self.sizes)).any():
             value = (indices + self.starts)[outside][0].item()
             raise InputError(f"{self._name} holds {value}, which is outside its space")
-        one_hot = indices.new_zeros((len(values), self.width), dtype=dtype)
+        one_hot = indices.new_zeros((values.shape[0], self.width), dtype=dtype)
         return one_hot.scatter_(1, indices + self.offsets, self.height)
 
 
@@ -120,6 +120,9 @@ class ImageEncoder(Encoder):
         """A new [B, down, across, values of a tile] tensor. Pixels past the last whole tile go unused."""
         down, across, _ = self._tiled
         frames = values.reshape(-1, *self._planes)[:, :, : down * _TILE, : across * self._run].contiguous()
+        if torch.compiler.is_exporting():  # ONNX cannot view bytes as words.
+            runs = frames.view(-1, self._planes[0], down, _TILE, across, self._run)
+            return runs.permute(0, 2, 4, 1, 3, 5).reshape(-1, *self._tiled)
         if frames.element_size() == 1:
             frames = frames.view(-1).view(torch.int32)  # Moves four bytes at a time.
         runs = frames.view(len(values), self._planes[0], down, _TILE, across, -1)

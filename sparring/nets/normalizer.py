@@ -37,7 +37,7 @@ class Normalizer(nn.Module):
 
     def standardize_rows_(self, values: Tensor) -> Tensor:
         """The same on new [B, ..., features] values. Broadcasting along a short last axis would be slow."""
-        rows = (values := values.contiguous()).view(len(values), -1)
+        rows = (values := values.contiguous()).flatten(1)
         repeats = rows.shape[1] // len(self.mean)
         rows.sub_(self.mean.to(values.dtype).repeat(repeats)).div_(self.deviation.repeat(repeats))
         return values

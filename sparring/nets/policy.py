@@ -13,8 +13,10 @@ from sparring.data.fit import is_board
 from sparring.data.layout import Array
 from sparring.data.spec import GameSpec, Leaf
 from sparring.nets.action_heads import ActionHeads, Features, Tensors, join, project
+from sparring.nets.arrays import copy_arrays, misfit
 from sparring.nets.conv import ConvEncoder
 from sparring.nets.cores import Core, Timeline
+from sparring.nets.custom import CustomEncoder
 from sparring.nets.encoders import Encoder, make_encoder
 from sparring.nets.rms_norm import RmsNorm
 from sparring.nets.tanh import Tanh
@@ -36,10 +38,11 @@ class Policy(nn.Module):
         super().__init__()
         self.spec, self.settings = spec, settings
         self.dtype = torch.float32  # Of the encoders and the shared layers.
-        self._encoders = {leaf.name: _encoder(leaf, settings) for leaf in spec.observations}
+        self.custom = CustomEncoder(spec, settings) if settings.factory else None
+        self._encoders = {leaf.name: _encoder(leaf, settings) for leaf in encoded_leaves(spec, settings)}
         self.encoders = nn.ModuleList(self._encoders.values())
         self.trunk = nn.Sequential()
-        width = sum(encoder.width for encoder in self._encoders.values())
+        width = sum(encoder.width for encoder in (*self._encoders.values(), self.custom) if encoder)
         for hidden in settings.hidden:
             activation = Tanh() if settings.activation == "tanh" else nn.ReLU(inplace=True)
             self.trunk.extend([_linear(width, hidden), activation])
@@ -48,6 +51,7 @@ class Policy(nn.Module):
             self.trunk.append(RmsNorm())
         self.core = Core(width, settings) if settings.state_width else None
         width += self.core.width if self.core else 0
+        self.width = width  # Of the features that the heads read.
         self.heads = ActionHeads(width, spec, settings)
         self.value = ValueHead(width)
 
@@ -58,6 +62,8 @@ class Policy(nn.Module):
             layer.load_state_dict({"weight": weight, "bias": torch.zeros(len(weight))})
         if self.core:
             self.core.initialize(generator)
+        if self.custom:
+            self.custom.initialize(seed)
 
     def freeze_in(self, dtype: torch.dtype) -> None:
         """For play alone: keeps the shared layers' weights in `dtype`, to save a cast at every step."""
@@ -68,7 +74,7 @@ class Policy(nn.Module):
 
     def forward(self, observations: Tensors, states: Tensor | None = None) -> tuple[Features, Tensor | None]:
         """One step of B seats. With a core it takes their states [B, state width], and gives the next."""
-        count = len(next(iter(observations.values())))
+        count = next(iter(observations.values())).shape[0]  # `len` would fix it in an export.
         with self._precision():
             shared, keys = self._encode(observations)
             if self.core:
@@ -122,8 +128,9 @@ class Policy(nn.Module):
         return {name: tensor.cpu().contiguous().numpy() for name, tensor in self.state_dict().items()}
 
     def load_arrays(self, arrays: Mapping[str, Array]) -> None:
-        for name, tensor in self.state_dict().items():
-            tensor.copy_(torch.from_numpy(arrays[name]).view(tensor.shape))
+        copy_arrays(arrays, tensors := self.state_dict())
+        if gone := [name for name in arrays if name.startswith("custom.") and name not in tensors]:
+            raise misfit(gone[0], list(arrays[gone[0]].shape), "absent")
 
     def _precision(self) -> AbstractContextManager[Any]:
         if self.dtype == torch.float32:
@@ -132,7 +139,8 @@ class Policy(nn.Module):
 
     def _padded(self, rows: Tensor) -> Tensor:
         """oneDNN takes a millisecond to compile a new shape, so batches come in eight sizes an octave."""
-        if self.dtype == torch.float32 and not self.core:  # Only that case does without oneDNN.
+        # Only fp32 with no core does without oneDNN.
+        if (self.dtype == torch.float32 and not self.core) or torch.compiler.is_exporting():
             return rows
         extra = -len(rows) % (1 << max(0, len(rows).bit_length() - 4))
         return torch.cat([rows, rows[:extra]]) if extra else rows
@@ -145,15 +153,25 @@ class Policy(nn.Module):
             if isinstance(encoder, UnitEncoder):
                 encoded, keys[name] = encoded
             parts.append(encoded)
+        if self.custom:
+            padded = {name: self._padded(values) for name, values in observations.items()}
+            parts.append(self.custom(padded).to(self.dtype))
         return self.trunk(join(parts, 1)), keys
 
     def _shared_layers(self) -> list[nn.Linear | nn.Conv2d]:
-        return [layer for layer in self.modules() if isinstance(layer, nn.Linear | nn.Conv2d)]
+        """Ours. The user's are made and stored as the user's code says."""
+        layers = (*self.encoders.modules(), *self.trunk)
+        return [layer for layer in layers if isinstance(layer, nn.Linear | nn.Conv2d)]
+
+
+def encoded_leaves(spec: GameSpec, settings: Net) -> list[Leaf]:
+    """Those with a built-in encoder. A unit list keeps it beside the user's, for the pointers' keys."""
+    return [leaf for leaf in spec.observations if leaf.units or not settings.factory]
 
 
 def _features(shared: Tensor, keys: Tensors, count: int) -> Features:
     """Without the padding."""
-    if len(shared) > count:
+    if shared.shape[0] > count:
         shared = shared[:count]
     return Features(shared.float(), {name: each[:, :count] for name, each in keys.items()})
 

@@ -36,7 +36,7 @@ class Tanh(nn.Module):
     """Overwrites its input."""
 
     def forward(self, values: Tensor) -> Tensor:
-        if not values.is_cpu or values.dtype != torch.float32:
+        if not values.is_cpu or torch.compiler.is_exporting() or values.dtype != torch.float32:
             return values.tanh_()
         if not values.requires_grad:
             return _in_place(values)

@@ -51,7 +51,7 @@ class UnitEncoder(Encoder):
     def forward(self, values: Tensor, dtype: torch.dtype) -> tuple[Tensor, Tensor]:
         """From [B, slots, features], the pooled [B, width] and the keys [slots, B, width]."""
         standard = self.normalizer.standardize_rows_(values.to(self.exact, copy=True)).clamp_(-CLIP, CLIP)
-        slots, count = values.shape[1], len(values)
+        slots, count = values.shape[1], values.shape[0]
         units = standard.new_empty((slots, count, values.shape[2]), dtype=dtype)
         keys = self.layers(units.copy_(standard.transpose(0, 1)).flatten(0, 1))
         pooled = _MaxOfFilled.apply(  # type: ignore[no-untyped-call]

@@ -9,9 +9,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
+from sparring.config.file import read_file
 from sparring.config.layers import merge
 from sparring.config.schema import Config
-from sparring.config.sources import read_file, to_yaml
+from sparring.config.sources import to_yaml
 from sparring.data.model_file import check_format, read_bytes
 from sparring.errors import InputError
 from sparring.runs.files import write_atomically
@@ -20,7 +21,7 @@ from sparring.runs.progress import FORMAT, Progress
 # What a new run would overwrite.
 _OWN_FILES = (
     *("config.yaml", "metrics.jsonl", "league.sqlite"),
-    *("policy.safetensors", "best.safetensors", "checkpoints", "snapshots"),
+    *("policy.safetensors", "best.safetensors", "init.safetensors", "checkpoints", "snapshots"),
 )
 # What a copy of the run holds: not the token, nor files half written. A copy begins with what marks a run.
 _LASTING = ("run.json", *_OWN_FILES, "tensorboard", "logs")
@@ -39,6 +40,7 @@ class RunFolder:
         self.config_file = path / "config.yaml"
         self.policy_file = path / "policy.safetensors"
         self.best_file = path / "best.safetensors"
+        self.init_file = path / "init.safetensors"
         self.league_file = path / "league.sqlite"
         self.snapshots = path / "snapshots"
         self.metrics_file = path / "metrics.jsonl"
@@ -113,15 +115,18 @@ class RunFolder:
         except OSError as error:
             raise self._unwritable(error.strerror) from None
 
-    def create(self, config: Config, progress: Progress) -> None:
+    def create(self, config: Config, progress: Progress, init: bytes | None = None) -> None:
         with self.writing():
             for untrained in (
                 self.metrics_file,
                 self.league_file,
+                self.init_file,
                 *self.tensorboard.glob("events.*.sparring"),
             ):
                 untrained.unlink(missing_ok=True)
             self.write_progress(progress)
+            if init:  # A copy, since its source may change before the first checkpoint.
+                write_atomically(self.init_file, init)
             self.write_config(config)
             self.make_subfolders()
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from sparring.data.spec import GameSpec
 
-FORMAT = 4
+FORMAT = 5
 
 
 class State(StrEnum):
@@ -42,6 +42,14 @@ class Mark(BaseModel):
     declined: bool = False
 
 
+class Change(BaseModel):
+    """What one `sparring set` did."""
+
+    elapsed_s: float
+    steps_trained: int
+    settings: list[str]  # As KEY=VALUE.
+
+
 class Progress(BaseModel):
     model_config = ConfigDict(ser_json_inf_nan="constants")
 
@@ -71,3 +79,6 @@ class Progress(BaseModel):
     # The newest evaluation's figures.
     evaluation: dict[str, Any] = {}
     best: Mark | None = None
+    changes: list[Change] = []
+    # The coordinator's arguments that those changes have replaced.
+    overruled: dict[str, Any] = {}

@@ -15,5 +15,6 @@ def describe_run(config: Config, progress: Progress, line: Mapping[str, Any]) ->
         "failure": progress.failure or None,
         "budget": config.budget.model_dump(),
         "launch": config.launch.model_dump(),
+        "changes": [change.model_dump() for change in progress.changes],
         **line,
     }

@@ -12,12 +12,12 @@ from torch import Tensor, nn
 from sparring.data.layout import Array
 from sparring.data.model_file import OPTIMIZER_PREFIX
 from sparring.nets import devices
+from sparring.nets.arrays import copy_arrays
 
 
 class Adam:
-    def __init__(self, model: nn.Module, max_grad_norm: float) -> None:
-        """Moves the model's parameters into the buffer, so the model must be on its device already."""
-        parameters = dict(model.named_parameters())
+    def __init__(self, parameters: Mapping[str, nn.Parameter], max_grad_norm: float) -> None:
+        """Moves the parameters into the buffer, so they must be on their device already."""
         device = next(iter(parameters.values())).device
         # Each starts on a cache line, as separately allocated tensors would.
         sizes = [-(-parameter.numel() // 16) * 16 for parameter in parameters.values()]
@@ -61,5 +61,5 @@ class Adam:
         return {name: tensor.cpu().contiguous().numpy() for name, tensor in self._state.items()}
 
     def load_arrays(self, arrays: Mapping[str, Array]) -> None:
-        for name, tensor in self._state.items():
-            tensor.copy_(torch.from_numpy(arrays[name]))
+        # An objective that is new to the run has none.
+        copy_arrays(arrays, {name: tensor for name, tensor in self._state.items() if name in arrays})

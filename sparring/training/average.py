@@ -19,7 +19,7 @@ _LIVE = f"{OPTIMIZER_PREFIX}live/"
 class Average:
     def __init__(self, policy: Policy, versions: int) -> None:
         self._versions = versions
-        self._live = dict(policy.named_parameters()) if versions > 1 else {}
+        self._live = dict(policy.named_parameters(remove_duplicate=False)) if versions > 1 else {}
         self._averaged = {name: torch.zeros_like(parameter) for name, parameter in self._live.items()}
         self.restart()
 

@@ -95,12 +95,15 @@ class Group:
 class Replica:
     """One network under DistributedDataParallel, which averages gradients during the backward pass."""
 
-    def __init__(self, network: nn.Module, group: Group) -> None:
-        if (device := next(network.parameters()).device).type == "cuda":
+    def __init__(self, parameters: Sequence[nn.Parameter], group: Group, some_unused: bool) -> None:
+        if (device := parameters[0].device).type == "cuda":
             torch.cuda.set_device(device)
         self._learners = group.size
         self._parallel = DistributedDataParallel(
-            _Parameters(network), process_group=group.processes, init_sync=False
+            _Parameters(parameters),
+            process_group=group.processes,
+            init_sync=False,
+            find_unused_parameters=some_unused,
         )
 
     def loss(self, compute: Callable[[], Loss], part: Part) -> Loss:
@@ -113,9 +116,9 @@ class Replica:
 class _Parameters(nn.Module):
     """Without the buffers, which DDP would overwrite with learner 0's. Those are merged from all parts."""
 
-    def __init__(self, network: nn.Module) -> None:
+    def __init__(self, parameters: Sequence[nn.Parameter]) -> None:
         super().__init__()
-        self.shared = nn.ParameterList(network.parameters())
+        self.shared = nn.ParameterList(parameters)
 
     def forward(self, compute: Callable[[], Loss]) -> Loss:
         return compute()

@@ -1,32 +1,25 @@
-"""The loss: dual-clip PPO with one ratio for each action head, on GAE advantages."""
+"""`sparring.Objective`, and what one is given. B: steps, H: action heads."""
 
-import math
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
-import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from sparring.config.schema import Config
+from sparring.data.spec import GameSpec
 from sparring.nets.action_heads import Tensors
 from sparring.nets.cores import Timeline
-from sparring.nets.policy import Policy
 from sparring.rl.part import Part
-from sparring.rl.ppo import dual_clip_objective, label_log_ratios, standardize
-from sparring.rl.returns import gae, next_values
-
-# In deviations of the return: fp32 rounding of the values is well below it.
-_ADVANTAGE_RESOLUTION = 1e-5
 
 
 @dataclass(frozen=True)
 class Steps:
-    """A Batch as tensors on the learner's device. B steps, H heads."""
+    """A batch on the learner's device. Unrolls lie end to end: step i + 1 follows i unless `ends[i]`."""
 
-    observations: Tensors  # [B, ...]
+    observations: Tensors  # [B, *shape] raw, by leaf name.
     masks: Tensors  # [B, elements, values]
-    actions: Tensors  # [B, elements]
+    actions: Tensors  # [B, elements] indices from 0, or draws in which a Box spans -1 to 1.
     used: Tensors  # [B] for each label of a button.
-    log_probs: Tensor  # [H, B]
+    log_probs: Tensor  # [H, B] under the policy that played.
     rewards: Tensor  # [B] the weighted sum of the terms.
     ends: Tensor  # [B]
     terminated: Tensor  # [B]
@@ -35,59 +28,30 @@ class Steps:
     part: Part  # Of the version's whole batch.
 
 
-def ppo_loss(
-    policy: Policy, steps: Steps, config: Config, entropy_weight: float, measure: bool
-) -> tuple[Tensor, dict[str, float]]:
-    """The mean loss of these steps. With `measure` it also updates the return's statistics, and gives
-    figures of the whole batch."""
-    settings, part = config.learner, steps.part
-    features, after = policy.unroll(steps.observations, steps.following, steps.timeline)
-    odds, outputs = policy.read(features, config.rollout.temperature)
-    with torch.no_grad():
-        rewards, limit = steps.rewards, config.reward.clip
-        rewards = rewards if limit is None else rewards.clamp(-limit, limit)
-        values, bootstraps = policy.value.in_reward_units(outputs), policy.value.mean(after)
-        following = next_values(values, bootstraps, steps.ends, steps.terminated)
-        advantage = gae(
-            rewards, values, following, steps.ends, settings.gamma, settings.gae_lambda, config.rollout.length
-        )
-        targets = advantage + values
-    value_loss = policy.value.loss(features.shared, outputs, targets, observe=measure, part=part)
+@dataclass(frozen=True)
+class Outputs:
+    """What the network makes of those steps. The last three carry no gradient."""
 
-    standard = standardize(advantage, policy.value.normalizer.deviation * _ADVANTAGE_RESOLUTION, part)
-    log_probs, entropy = policy.heads.judge(odds, steps.masks, steps.actions, steps.used)
-    log_ratio, used = label_log_ratios(
-        log_probs, steps.log_probs, _used_heads(policy, steps), settings.ratio == "joint"
-    )
-    ratio = log_ratio.exp()
-    objective = dual_clip_objective(ratio, standard, settings.clip, settings.dual_clip)
-    policy_loss = (objective if used is None else objective * used).sum() / -len(rewards)
-    loss = policy_loss.add(value_loss, alpha=settings.value_weight).sub(entropy, alpha=entropy_weight)
-    if not measure:
-        return loss, {}
-
-    with torch.no_grad():
-        means = {"policy_loss": policy_loss, "value_loss": value_loss, "entropy": entropy}
-        over_ratios = {
-            "kl": ratio - 1 - log_ratio,
-            "clip_fraction": (ratio - 1).abs() > settings.clip,
-            "dual_clip_fraction": (ratio > (settings.dual_clip or math.inf)) & (standard < 0),
-            "ratios": torch.ones_like(ratio) if used is None else used,
-        }
-        means |= {name: each.sum() / len(rewards) for name, each in over_ratios.items()}
-        figures = dict(zip(means, part.mean(torch.stack(list(means.values()))).tolist(), strict=True))
-        _, variances = part.moments(part.own(torch.stack([advantage, targets], 1).double()))
-    unexplained, spread = variances.tolist()
-    figures |= {name: figures[name] / figures["ratios"] for name in over_ratios}
-    del figures["ratios"]
-    return loss, figures | {"explained_variance": 1 - unexplained / spread if spread > 0 else 0.0}
+    features: Tensor  # [B, features] which the heads read.
+    odds: Tensors  # By action leaf. For a discrete one, logits [elements, values, B] before any mask.
+    log_probs: Tensor  # [H, B] of the actions taken.
+    ratio: Tensor  # [H, B] of their probability now to that in play; [1, B] with `learner.ratio=joint`.
+    used: Tensor | None  # Which ratios count, if some do not.
+    values: Tensor  # [B] in reward units.
+    targets: Tensor  # [B] the returns that the values are trained toward.
+    advantage: Tensor  # [B] standardised over the batch.
 
 
-def _used_heads(policy: Policy, steps: Steps) -> Tensor | None:
-    """[H, B]"""
-    if not steps.used:
-        return None
-    always = torch.ones_like(steps.ends)
-    return torch.stack(
-        [steps.used.get(leaf.name, always) for leaf in policy.spec.actions for _ in range(leaf.heads)]
-    )
+class Objective(nn.Module, ABC):
+    """A loss. Its parameters are trained beside the policy's, and checkpoints keep them and its buffers.
+
+    Each role has one of its own. It is made with that role's spec, the width of `Outputs.features`, and its
+    `args` as keywords.
+    """
+
+    def __init__(self, spec: GameSpec, features: int) -> None:
+        super().__init__()
+
+    @abstractmethod
+    def loss(self, steps: Steps, outputs: Outputs) -> Tensor:
+        """A scalar: the mean over the steps."""

@@ -19,8 +19,10 @@ from sparring.rl.part import WHOLE, Part
 from sparring.training.adam import Adam
 from sparring.training.average import Average
 from sparring.training.entropy_floor import EntropyFloor
-from sparring.training.group import Replica
-from sparring.training.objective import Steps, ppo_loss
+from sparring.training.group import Group, Replica
+from sparring.training.loss import batch_loss
+from sparring.training.objective import Steps
+from sparring.training.objectives import Objectives
 from sparring.training.soap import Soap
 from sparring.training.throttle import Throttle
 from sparring.training.transfers import Transfers
@@ -32,18 +34,24 @@ class RoleTrainer:
         self.policy = Policy(spec, config.net).to(device)
         self.policy.dtype = choose_dtype(config.precision, self.policy, device)
         optimizer = Soap if config.learner.optimizer == "soap" else Adam
-        self._optimizer = optimizer(self.policy, config.learner.max_grad_norm)
+        self._objectives = Objectives(config, spec, self.policy.width, device)
+        self._parameters = dict(self.policy.named_parameters()) | self._objectives.parameters()
+        self._optimizer = optimizer(self._parameters, config.learner.max_grad_norm)
         self._throttle = Throttle(config.learner.target_kl)
         self._floor = EntropyFloor(config.learner, spec)
         self._average = Average(self.policy, config.learner.average)
         self._uniform_entropy = self._lr = 0.0
         self._figures: dict[str, float] = {}
         self._has_statistics = False
-        self.replica: Replica | None = None
+        self._replica: Replica | None = None
 
-    def initialize(self, seed: int) -> None:
-        self.policy.initialize(seed)
+    def restart_average(self) -> None:
         self._average.restart()
+
+    def join(self, group: Group | None) -> None:
+        # A user's code may leave some of its parameters out of a loss.
+        some_unused = bool(self._config.net.factory or self._objectives.parameters())
+        self._replica = Replica(list(self._parameters.values()), group, some_unused) if group else None
 
     def differentiate(self, batch: Batch, part: Part, steps_trained: int, measure: bool) -> Tensor:
         """Takes the whole batch's gradient, and returns its norm."""
@@ -54,8 +62,11 @@ class RoleTrainer:
             self.policy.observe(steps.observations, part)
             self._uniform_entropy = self._floor.uniform_entropy(batch.steps, part)
         entropy_weight = self._floor.weight(steps_trained)
-        compute = partial(ppo_loss, self.policy, steps, self._config, entropy_weight, measure)
-        loss, self._figures = self.replica.loss(compute, part) if self.replica else compute()
+        weights = self._objectives.weights_at(steps_trained)
+        compute = partial(
+            batch_loss, self.policy, self._objectives, steps, self._config, weights, entropy_weight, measure
+        )
+        loss, self._figures = self._replica.loss(compute, part) if self._replica else compute()
         self._lr = value_at(self._config.learner.lr, steps_trained) * self._throttle.share
         norm = self._optimizer.differentiate(loss)
         if measure:
@@ -72,12 +83,15 @@ class RoleTrainer:
         return figures
 
     def arrays(self) -> dict[str, Array]:
-        policy = self._average.replace_in(self.policy.arrays())
-        return policy | self._optimizer.arrays() | self._throttle.arrays() | self._floor.arrays()
+        arrays = self._average.replace_in(self.policy.arrays())
+        for part in (self._objectives, self._optimizer, self._throttle, self._floor):
+            arrays |= part.arrays()
+        return arrays
 
     def load_arrays(self, arrays: Mapping[str, Array]) -> None:
+        self.policy.load_arrays(arrays)  # First, since it can say what does not fit.
         arrays = self._average.take_from(arrays)
-        for part in (self.policy, self._optimizer, self._throttle, self._floor):
+        for part in (self.policy, self._objectives, self._optimizer, self._throttle, self._floor):
             part.load_arrays(arrays)
         self._has_statistics = False
 

@@ -50,12 +50,12 @@ class _Matrix:
 
 
 class Soap(Adam):
-    def __init__(self, model: nn.Module, max_grad_norm: float) -> None:
-        super().__init__(model, max_grad_norm)
+    def __init__(self, parameters: Mapping[str, nn.Parameter], max_grad_norm: float) -> None:
+        super().__init__(parameters, max_grad_norm)
         self._change = torch.zeros_like(self._weights)
         self._calls = 0  # Of `step`. The count of steps is on the device.
         self._matrices: list[_Matrix] = []
-        for name, weight in model.named_parameters():
+        for name, weight in parameters.items():
             if weight.ndim == 2 and max(weight.shape) <= _MAX_SIDE:
                 place = (weight.shape, weight.stride(), int(weight.storage_offset()))
                 matrix = _Matrix(

@@ -13,7 +13,8 @@ from sparring.nets import devices
 from sparring.nets.hardware import choose_device
 from sparring.nets.roles import arrays_of, join_roles
 from sparring.rl.part import WHOLE, Part
-from sparring.training.group import Group, Replica
+from sparring.training.group import Group
+from sparring.training.head_start import start_from
 from sparring.training.role import RoleTrainer
 from sparring.training.transfers import Download, transfers_for
 
@@ -26,6 +27,7 @@ class Trainer:
     def __init__(
         self, config: Config, spec: GameSpec, checkpoint: ModelFile | None = None, local_rank: int = 0
     ) -> None:
+        """Given a mere policy as its `checkpoint`, it starts a new run from the tensors that fit."""
         self._config, self._spec = config, spec
         self._layout = Layout(spec, config.net.state_width)
         self.device = choose_device(config.learner.device, local_rank)
@@ -37,17 +39,17 @@ class Trainer:
         self._verdict: Download | None = None
         self.version = self.steps_trained = 0
         self._group: Group | None = None
-        if checkpoint is None:
-            for number, trainer in enumerate(self.roles.values()):
-                trainer.initialize(config.seed + number)
-        else:
+        self.remark = ""  # For the user.
+        if checkpoint and checkpoint.is_checkpoint():
             self.load(checkpoint)
+        else:
+            self._start(checkpoint)
 
     def join(self, group: Group | None) -> None:
         """From now on each batch is this learner's part of one, and all in the group update together."""
         self._group = group
         for trainer in self.roles.values():
-            trainer.replica = Replica(trainer.policy, group) if group else None
+            trainer.join(group)
 
     def update(self, batch: Batch, new_steps: int) -> dict[str, float] | None:
         """Makes one optimiser step. Returns figures (often none), or None if a gradient was not finite.
@@ -94,6 +96,14 @@ class Trainer:
             steps_trained=self.steps_trained,
         )
         return ModelFile(header, join_roles({role: trainer.arrays() for role, trainer in self.roles.items()}))
+
+    def _start(self, init: ModelFile | None) -> None:
+        for number, trainer in enumerate(self.roles.values()):
+            trainer.policy.initialize(self._config.seed + number)
+        if init:
+            self.remark = start_from(init, {role: trainer.policy for role, trainer in self.roles.items()})
+        for trainer in self.roles.values():
+            trainer.restart_average()
 
     def _skipped_before(self, skip: Tensor) -> bool:
         """Waiting for the version before also keeps the host from running further ahead than one."""

@@ -8,6 +8,8 @@ from typing import Literal, get_args
 DROPPED_PREFIX = "steps_dropped_"
 REFUSED_PREFIX = "refused_"
 SUM_SUFFIX = "_sum"
+# Before a name of the user's. For an env's info, the sum of its values and their number.
+INFO, INFO_COUNT = "info/", "info_count/"
 DropReason = Literal[
     "stale",
     "overwritten",
@@ -26,7 +28,7 @@ class Meter:
         self._totals: defaultdict[str, float] = defaultdict(float)
         self._lock = threading.Lock()
 
-    def add(self, **amounts: float) -> None:
+    def add(self, /, **amounts: float) -> None:
         with self._lock:
             for name, amount in amounts.items():
                 self._totals[name] += amount

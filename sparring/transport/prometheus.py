@@ -24,7 +24,7 @@ def counter_samples(totals: Mapping[str, float]) -> Iterator[Sample]:
     for name, value in totals.items():
         if prefix := next(filter(name.startswith, _BY_REASON), None):
             yield Sample(_BY_REASON[prefix], value, {"reason": name.removeprefix(prefix)})
-        else:
+        elif "/" not in name:  # Those hold the user's text, and the coordinator gives their means.
             # Sums of returns and losses can fall, which Prometheus would read as a counter's reset.
             yield Sample(name if name.endswith(SUM_SUFFIX) else f"{name}_total", value)
 

@@ -7,9 +7,9 @@ import numpy as np
 from gymnasium import spaces
 
 import sparring
+from sparring.data.spaces import describe
 from sparring.data.turn import Decision
 from sparring.envs.batch_env import BatchEnv
-from sparring.envs.spaces import describe
 
 CUES, ANSWERS, ROUNDS = 64, 8, 8
 CUE, TAG = "observation['cue']", "observation['tag']"

@@ -11,8 +11,8 @@ import yaml
 from typer.main import get_command
 
 from sparring.cli.main import app
+from sparring.config.file import read_file
 from sparring.config.layers import merge
-from sparring.config.sources import read_file
 from tests.deployment.programs import ROOT, need, run
 from tests.deployment.watching import dashboard_queries
 from tools import monitoring

@@ -1,20 +1,28 @@
 """`sparring.export`: writes a policy as an agent that runs without Sparring, once it has been verified."""
 
 import os
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from sparring.acting.actors import PolicyActor
 from sparring.acting.players import policy_actor
 from sparring.arena.episodes import check_count
-from sparring.arena.export.kaggle_file import ARCHIVE_SUFFIX, MAIN, agent_source, is_export, packed_for
+from sparring.arena.export import kaggle_file, onnx_file
 from sparring.arena.export.network import describe_network
 from sparring.arena.export.verify import verify
-from sparring.arena.lineup import PlayerName, open_lineup
+from sparring.arena.lineup import Lineup, PlayerName, open_lineup
+from sparring.data.model_file import Header
 from sparring.errors import InputError
 from sparring.runs.files import write_atomically, writing
-from sparring.runs.players import names_policy, read_policy
+from sparring.runs.players import names_policy, read_playable
+
+_FORMATS: dict[str, tuple[tuple[str, ...], Callable[[Path], bool]]] = {
+    "kaggle": ((".py", kaggle_file.ARCHIVE_SUFFIX), kaggle_file.is_export),
+    "onnx": ((onnx_file.SUFFIX,), onnx_file.is_export),
+}
 
 
 def export(
@@ -23,44 +31,72 @@ def export(
     out: str | os.PathLike[str],
     *,
     game: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+    role: str | None = None,
     episodes: int = 4,
     seed: int = 0,
 ) -> dict[str, Any]:
     """Returns what `sparring export --json` prints.
 
     Args:
-        format: `kaggle`.
-        out: a `.py` file, or a `.tar.gz`. It may replace an earlier export, and nothing else.
-        episodes: how many the export plays, to be compared with the policy.
+        format: `onnx` or `kaggle`.
+        out: a `.onnx` file, or for Kaggle a `.py` or `.tar.gz`. It may replace only an earlier export.
+        role: whose network, in a game that has several.
+        episodes: in how many the export is compared with the policy.
     """
-    if format != "kaggle":
-        raise InputError(f"there is no {format} export; the only format is kaggle")
+    if format not in _FORMATS:
+        raise InputError(f"there is no {format} export; the formats are {' and '.join(_FORMATS)}")
     check_count(episodes)
-    _check_destination(path := Path(out).expanduser().absolute())
+    if format == "onnx":
+        onnx_file.check_installed()
+    _check_destination(path := Path(out).expanduser().absolute(), format)
     if not names_policy(os.fspath(player)):
         raise InputError(f"{player} is no run folder or policy file, and only a policy can be exported")
-    with open_lineup(player, (), game=game, settings=None, seed=seed, greedy=False, games=episodes) as lineup:
-        kaggle, name = lineup.game.kaggle, lineup.config.game
-        if kaggle is None or kaggle.codec is None:
-            raise InputError(f"{name} has no Kaggle encoding, and the only export format is kaggle")
+    with open_lineup(
+        player, (), game=game, settings=settings, seed=seed, greedy=False, games=episodes
+    ) as lineup:
         # One reading for the export and for its check: a live run keeps replacing the file.
-        actor = policy_actor(file := read_policy(player), np.random.SeedSequence(seed))
-        policy, *other_roles = actor.policies.values()
-        if other_roles:
-            raise InputError(f"the Kaggle export takes one role, and {name} has {len(actor.policies)}")
-        network = describe_network(policy)
-        source = agent_source(file.header, network, kaggle, lineup.config.game_args)
-        checked = verify(source, actor, lineup, episodes)
-    data = packed_for(path, source)
+        file = read_playable(player, lineup.config.net.factory)
+        actor, vectors = policy_actor(file, np.random.SeedSequence(seed)), None
+        if format == "onnx":
+            data, vectors, checked = onnx_file.make_onnx(actor, lineup.env, _find_role(actor, role))
+        else:
+            source, checked = _make_kaggle(file.header, actor, lineup, episodes)
+            data = kaggle_file.packed_for(path, source)
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
+        if vectors:
+            onnx_file.write_vectors(folder := path.with_suffix(onnx_file.VECTORS_SUFFIX), vectors)
+            checked["vectors"] = str(folder)
         write_atomically(path, data)
     return {"file": str(path), "bytes": len(data), "version": file.header.version, **checked}
 
 
-def _check_destination(path: Path) -> None:
-    if not path.name.endswith((".py", ARCHIVE_SUFFIX)):
-        raise InputError(f"Kaggle takes a .py file or a {ARCHIVE_SUFFIX} with a {MAIN}, not {path.name}")
+def _make_kaggle(
+    header: Header, actor: PolicyActor, lineup: Lineup, episodes: int
+) -> tuple[bytes, dict[str, Any]]:
+    kaggle, name = lineup.game.kaggle, lineup.config.game
+    if kaggle is None or kaggle.codec is None:
+        raise InputError(f"{name} has no Kaggle encoding; any policy exports with --format onnx")
+    policy, *other_roles = actor.policies.values()
+    if other_roles:
+        raise InputError(f"the Kaggle export takes one role, and {name} has {len(actor.policies)}")
+    source = kaggle_file.agent_source(header, describe_network(policy), kaggle, lineup.config.game_args)
+    return source, verify(source, actor, lineup, episodes)
+
+
+def _find_role(actor: PolicyActor, role: str | None) -> str:
+    if len(roles := list(actor.policies)) == 1:
+        return roles[0]
+    if role not in roles:
+        raise InputError(f"each role has a network, and a file holds one: give --role {' or '.join(roles)}")
+    return role
+
+
+def _check_destination(path: Path, format: str) -> None:
+    suffixes, is_export = _FORMATS[format]
+    if not path.name.endswith(suffixes):
+        raise InputError(f"for {format}, {path.name} must end in {' or '.join(suffixes)}")
     with writing(path):
         if path.exists() and not is_export(path):
             raise InputError(f"{path} exists and is no earlier export; remove it, or choose another name")

@@ -12,6 +12,7 @@ from typing import Any
 
 from sparring.arena.export import numpy_policy, submission
 from sparring.data.model_file import Header
+from sparring.envs import kaggle_codec
 from sparring.envs.kaggle import Kaggle
 
 ARCHIVE_SUFFIX, MAIN = ".tar.gz", "main.py"
@@ -30,12 +31,12 @@ from __future__ import annotations
 import json
 
 EXPORTED_NETWORK = {network}
-SUBMISSION = Submission(NumpyPolicy(EXPORTED_NETWORK), Codec, json.loads({game_args!r}), {seat_field!r})
+SUBMISSION = Submission(NumpyPolicy(EXPORTED_NETWORK), {codec}, {seat_field!r})
 
 
 # Kaggle takes the last callable for the agent.
 def agent(observation, configuration=None):
-    return SUBMISSION.answer(observation)
+    return SUBMISSION.answer(observation, configuration)
 """
 
 
@@ -44,6 +45,10 @@ def agent_source(
 ) -> bytes:
     assert kaggle.codec
     files = [kaggle.codec, Path(numpy_policy.__file__), Path(submission.__file__)]
+    codec, seat_field = f"lambda _: Codec(**json.loads({json.dumps(game_args)!r}))", kaggle.seat_field
+    if kaggle.plain_functions:
+        files.append(Path(kaggle_codec.__file__))
+        codec, seat_field = "lambda configuration: FunctionCodec(globals(), configuration)", ""
     return _AGENT.format(
         mark=_MARK,
         environment=kaggle.environment,
@@ -51,8 +56,8 @@ def agent_source(
         steps=header.steps_trained,
         sources="\n\n".join(_FUTURE_IMPORT.sub("", file.read_text("utf-8-sig")) for file in files),
         network=pprint.pformat(network, width=110, sort_dicts=False),
-        game_args=json.dumps(game_args),
-        seat_field=kaggle.seat_field,
+        codec=codec,
+        seat_field=seat_field,
     ).encode()
 
 

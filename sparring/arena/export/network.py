@@ -20,6 +20,8 @@ def describe_network(policy: Policy) -> Plain:
     settings = policy.settings
     if policy.core:
         raise InputError(f"the Kaggle export cannot compute net.core={settings.core}")
+    if policy.custom:
+        raise InputError("the Kaggle export is NumPy, and cannot compute a net.factory; --format onnx can")
     encoders = zip(policy.spec.observations, policy.encoders, strict=True)
     return {
         "encoders": [{"leaf": leaf.name, **_encoder(leaf, encoder)} for leaf, encoder in encoders],

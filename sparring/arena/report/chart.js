@@ -8,7 +8,7 @@ const MOST_DOTS = 40; // A curve with more points is a plain line.
 // All charts reach equally far, so that an evaluation that lags behind is seen to.
 const ENDS = { steps: 1, seconds: 1 };
 for (const curve of DATA.charts.flatMap((chart) => chart.curves)) {
-  for (const axis in ENDS) ENDS[axis] = Math.max(ENDS[axis], curve[axis].at(-1) ?? 0);
+  for (const axis in ENDS) ENDS[axis] = Math.max(ENDS[axis], (curve.bands?.[axis].places ?? curve[axis]).at(-1) ?? 0);
 }
 
 // Returns the figure, and a function that draws it against "steps" or "seconds". A chart's `strip` is a low
@@ -26,9 +26,10 @@ function makeChart(chart) {
   );
   const draw = (axis) => {
     const frames = shown.map((plot) => {
-      const lines = plot.curves.map((one) => ({ ...one, points: standingPoints(one[axis], one.values) }));
+      const lines = plot.curves.map((one) => ({ ...one, points: pointsOf(one, axis) }));
       const size = plot.node.getBoundingClientRect();
-      const values = lines.flatMap((line) => line.points).map(([, value]) => value);
+      // Few seeds give a band far wider than their curves lie apart, so it may leave the plot.
+      const values = lines.flatMap((line) => line.bands?.[axis].extent ?? line.points.map(([, value]) => value));
       const levels = plot === strip ? stripLevels(values) : roundLevels(values, chart.bounds, size.height);
       return { lines, size, named: plot.named, ...levels };
     });
@@ -49,7 +50,7 @@ function makePlot({ title, curves }, kind) {
     named: curves.length > 1,
     curves: curves
       .map((curve, number) => ({ ...curve, colour: colourOf(curve.colour ?? number) }))
-      .filter((curve) => curve.values.length),
+      .filter((curve) => curve.runs),
   };
 }
 
@@ -68,6 +69,13 @@ function roundLevels(values, bounds, height) {
 function stripLevels(values) {
   const range = values.some(Boolean) ? extent([0, ...values]) : [0, 1];
   return { range, levels: range.map((value) => Number(value.toPrecision(3))) };
+}
+
+// Each is [place, value], and for several seeds the reach of the interval and their number too.
+function pointsOf(curve, axis) {
+  const band = curve.bands?.[axis];
+  if (!band) return standingPoints(curve[axis], curve.values);
+  return band.places.map((place, number) => [place, band.values[number], band.reach[number], band.counts[number]]);
 }
 
 // After a crash the steps fall back to a checkpoint's. This leaves out what was undone.
@@ -89,6 +97,11 @@ function drawPlot({ lines, size: { width, height }, named, range, levels }, axis
     const solid = curve(points.map(([place, value]) => [x(place), y(value)]), colour);
     return dashed ? fill(solid, { "stroke-dasharray": "2 4" }, []) : solid;
   };
+  const band = ({ points, colour }) => {
+    const edge = (side) =>
+      points.map(([place, value, reach]) => [x(place), Math.min(bottom, Math.max(MARGIN.top, y(value + side * reach)))]);
+    return svg("polygon", { class: "band", fill: colour, points: [...edge(1), ...edge(-1).reverse()].join(" ") });
+  };
   const marks = svg("g");
   const node = svg(
     "svg",
@@ -101,6 +114,7 @@ function drawPlot({ lines, size: { width, height }, named, range, levels }, axis
       svg("line", { class: "grid", x1: x(place), x2: x(place), y1: MARGIN.top, y2: bottom + 3 }),
       svg("text", { x: x(place), y: height - 4, "text-anchor": "middle" }, label),
     ]),
+    lines.filter((line) => line.bands).map(band),
     // The first curve is the main one, so it lies on top.
     lines.toReversed().map((line) => [
       path(line),
@@ -124,8 +138,9 @@ function nearest(points, place) {
 }
 
 function describePoint(line, axis, named) {
-  const [place, value] = line.point;
+  const [place, value, reach, seeds] = line.point;
+  const interval = line.bands && (seeds > 1 ? ` ± ${formatNumber(reach, 2)} over ${seeds} seeds` : " in one seed");
   const where = html("span", { class: "faint" }, ` at ${axis.describe(place)}`);
   const name = named && [legendMark(line), `${line.name}: `];
-  return html("p", {}, name, html("b", {}, formatNumber(value)), where);
+  return html("p", {}, name, html("b", {}, formatNumber(value)), interval, where);
 }

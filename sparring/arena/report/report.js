@@ -17,7 +17,7 @@ const TONES = { "-1": "bad", 0: "", 1: "good" };
 const runs = DATA.runs;
 const several = runs.length > 1;
 
-function summaryNode(run, number) {
+function summaryNode(run) {
   const { headline, direction, trends } = run.verdict;
   const figures = Object.entries(FIGURES)
     .filter(([key]) => key in run.figures)
@@ -25,7 +25,7 @@ function summaryNode(run, number) {
   return html(
     "article",
     { class: "card summary" },
-    several && html("h2", {}, swatch(colourOf(number)), run.name),
+    several && html("h2", {}, swatch(colourOf(run.colour)), run.name),
     html("p", { class: "faint" }, `${run.game} · ${run.state}`),
     html("p", { class: `headline ${TONES[direction]}` }, headline),
     trends.map(({ measure, first, last, lately }) => {
@@ -33,6 +33,9 @@ function summaryNode(run, number) {
       return html("p", {}, `${measure} went ${change}; ${LATELY[lately]} over the last third.`);
     }),
     figures.length ? html("dl", { class: "figures" }, figures) : html("p", {}, "It has no metrics yet."),
+    run.changes.map(({ steps_trained: steps, settings }) =>
+      html("p", { class: "faint change" }, `Set at ${formatShort(steps)} steps: ${settings.join(" ")}`),
+    ),
     run.failure !== "" && html("pre", { class: "failure bad" }, run.failure),
   );
 }
@@ -64,6 +67,7 @@ function addCharts() {
       drawAll();
     };
   }
+  byId("bands").hidden = !DATA.charts.some((chart) => chart.curves.some((curve) => curve.bands));
   byId("curves").hidden = !charts.length;
   drawAll();
   new ResizeObserver(drawAll).observe(byId("other-curves"));
@@ -80,7 +84,7 @@ function addSettings() {
     if (new Set(texts).size === 1) shared.push(definition(key, texts[0], "row"));
     else differing.push(html("tr", {}, html("th", { scope: "row" }, key), cells));
   }
-  const headings = ["Differing", ...runs.map((run, number) => [swatch(colourOf(number)), run.name])];
+  const headings = ["Differing", ...runs.map((run) => [swatch(colourOf(run.colour)), run.name])];
   fill(byId("settings"), {}, [
     differing.length > 0 && html("div", { class: "scrolls" }, table("", headings, differing)),
     html("dl", {}, shared),
@@ -89,6 +93,7 @@ function addSettings() {
 
 byId("title").textContent = several ? `${runs.length} runs` : runs[0].name;
 byId("summaries").append(...runs.map(summaryNode));
+byId("leagues").append(...DATA.crossPlay.map(crossPlayNode));
 for (const run of runs.filter((each) => each.league)) {
   byId("leagues").append(leagueNode(run, several ? `League of ${run.name}` : "League"));
 }

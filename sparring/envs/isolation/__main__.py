@@ -34,7 +34,9 @@ def play(owner: Connection) -> None:
             signal.setitimer(signal.ITIMER_REAL, 0)
             for name, array in arrays.items():
                 outcome[name] = array
-            owner.send_bytes(FINE + outcome.tobytes())
+            infos = env.take_infos(np.array([0])) if env.over[0] else {}
+            text = json.dumps(infos, default=np.ndarray.tolist) if infos else ""
+            owner.send_bytes(FINE + outcome.tobytes() + text.encode())
             if not (message := owner.recv_bytes()):
                 return
             actions = np.frombuffer(message, actions_type)

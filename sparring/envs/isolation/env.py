@@ -1,5 +1,6 @@
 """A BatchEnv whose games each run in a process of their own."""
 
+import json
 import logging
 import selectors
 import time
@@ -84,7 +85,7 @@ class IsolatedEnv(BatchEnv):
                 descriptor = process.connection.fileno()
                 try:
                     if outcome := self._read(process):
-                        self._outcome_bytes[game] = outcome
+                        self._store(game, outcome)
                         self._busy.remove(game)
                         answered.append(game)
                         give_up_at = min(give_up_at, time.monotonic() + _OTHERS_S)
@@ -100,6 +101,13 @@ class IsolatedEnv(BatchEnv):
         if (outcome := process.receive()) is None and process.spec != self.spec:
             raise InputError(f"{self._config.game} has other spaces each time it is made")
         return outcome
+
+    def _store(self, game: int, outcome: memoryview) -> None:
+        size = self._outcomes.itemsize
+        self._outcome_bytes[game] = outcome[:size]
+        if len(outcome) > size:
+            for name, (values,) in json.loads(bytes(outcome[size:])).items():
+                self.info(name)[game] = values
 
     def _show(self, games: list[int]) -> None:
         for array in (self.acting, self.rewards, self.terminated, self.truncated, self.over, self.crashed):

@@ -1,7 +1,8 @@
 """What passes between a game's process and its owner. After the greeting, each message is one record.
 
 The owner sends the settings and a seed as JSON, then actions, and an empty message at the end. The game sends
-its spec as JSON, the outcome of its reset, and then that of each step.
+its spec as JSON, the outcome of its reset, and then that of each step. The infos of a game that is over
+follow its outcome, as JSON.
 """
 
 from collections.abc import Mapping

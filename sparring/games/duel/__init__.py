@@ -7,9 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from sparring.data.turn import Actor
-from sparring.envs.batch_env import BatchEnv
-from sparring.envs.game import Game
+from sparring import Actor, BatchEnv, Game
 from sparring.games.duel.presets import PAPER, TWO_CORES
 from sparring.games.duel.spec import describe
 

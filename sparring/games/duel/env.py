@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sparring.data.layout import Array
-from sparring.envs.batch_env import BatchEnv
+from sparring import Array, BatchEnv
 from sparring.games.duel.constants import (
     AXIS_VALUES,
     BUTTONS,

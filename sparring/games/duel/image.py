@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sparring.data.layout import Array
+from sparring import Array
 from sparring.games.compiling import kernel, part
 from sparring.games.duel.constants import (
     BODY,

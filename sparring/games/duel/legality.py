@@ -1,6 +1,6 @@
 """What a hero may do. The masks and the rules ask the same questions, so they cannot disagree."""
 
-from sparring.data.layout import Array
+from sparring import Array
 from sparring.games.compiling import kernel, part
 from sparring.games.duel.constants import (
     ATTACK,

@@ -2,7 +2,7 @@
 
 import math
 
-from sparring.data.layout import Array
+from sparring import Array
 from sparring.games.compiling import kernel, part
 from sparring.games.duel.combat import escort, hero_damage, hero_damage_to
 from sparring.games.duel.constants import (

@@ -5,7 +5,7 @@ Nobody moves or loses health here, so both sides decide on the same state.
 
 import math
 
-from sparring.data.layout import Array
+from sparring import Array
 from sparring.games.compiling import part
 from sparring.games.duel.combat import hero_damage_to, land_skill, start_attack
 from sparring.games.duel.constants import (

@@ -4,7 +4,7 @@ A step is a series of phases, and both sides go through each before either start
 side read what the other writes, so the order of the seats cannot matter.
 """
 
-from sparring.data.layout import Array
+from sparring import Array
 from sparring.games.compiling import draw, kernel, part
 from sparring.games.duel.combat import fly_missiles, fly_shots
 from sparring.games.duel.constants import BASE, HERO, LAST_STEP, REWARD_TERMS, TOWER, UNITS

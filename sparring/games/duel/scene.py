@@ -6,7 +6,7 @@ A page holds up to 3,000 of them, so what is false or absent is left out, and on
 import math
 from typing import Any
 
-from sparring.data.layout import Array
+from sparring import Array
 from sparring.games.duel import constants
 from sparring.games.duel.constants import HERO, KIND_NAMES, KINDS, NOBODY, TOWER
 from sparring.games.duel.heroes import BURST, DASH, HEROES, SHOT, STATUSES, STRIKE

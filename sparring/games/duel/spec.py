@@ -8,9 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from sparring.data.layout import Array
-from sparring.data.spec import GameSpec, Leaf
-from sparring.errors import InputError
+from sparring import Array, GameSpec, InputError, Leaf
 from sparring.games.duel.constants import AXIS_VALUES, BUTTONS, REWARD_TERMS, SKILLS, UNITS
 from sparring.games.duel.heroes import HERO_NAMES, STATUSES
 

@@ -6,9 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sparring.data.turn import Actor
-from sparring.envs.batch_env import BatchEnv
-from sparring.envs.game import Game
+from sparring import Actor, BatchEnv, Game
 from sparring.games.geese.kaggle import KAGGLE
 from sparring.games.geese.spec import describe
 

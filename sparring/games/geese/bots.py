@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from sparring.data.layout import Array
-from sparring.data.turn import Decision, Turn
+from sparring import Array, Decision, Turn
 from sparring.games.compiling import draw, kernel, part
 from sparring.games.geese.env import Geese
 from sparring.games.geese.features import ACTION_LEAF, CELLS, COLUMNS, DEPTH, FOOD, GEESE, NEIGHBOURS, Record

@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from sparring.data.layout import Array
-from sparring.envs.batch_env import BatchEnv
+from sparring import Array, BatchEnv
 from sparring.games.geese import features
 from sparring.games.geese.compiled import observe
 from sparring.games.geese.features import ACTION_LEAF, FACTS_LEAF, GEESE, WINDOW_LEAF

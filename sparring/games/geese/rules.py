@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sparring.data.layout import Array
+from sparring import Array
 from sparring.games.compiling import draw, kernel, part
 from sparring.games.geese.features import CELLS, FOOD, GEESE, HUNGER_EVERY, LAST_STEP, NEIGHBOURS, Record
 

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from sparring.data.spec import GameSpec, Leaf
-from sparring.errors import InputError
+from sparring import GameSpec, InputError, Leaf
 from sparring.games.geese.features import ACTIONS, FACTS, GEESE, window_shape
 
 VIEWS = ("diamond", "board")

@@ -43,7 +43,7 @@ class Job(_message.Message):
     envs: _builtins.int
     """AI server: how many games to play."""
     checkpoint: _builtins.str
-    """Learner: the blob to start from (empty for new weights), and what is left of the time budget."""
+    """Learner: the checkpoint or `--init` policy to start from, if any, and what is left of the time budget."""
     seconds_left: _builtins.float
     learners: _builtins.int
     """Learner: the size of its group, its place in it, and its place among those on its host."""
@@ -143,6 +143,7 @@ class Report(_message.Message):
     PUBLISHED_FIELD_NUMBER: _builtins.int
     MEETING_POINT_FIELD_NUMBER: _builtins.int
     GROUP_ENDED_FIELD_NUMBER: _builtins.int
+    REMARK_FIELD_NUMBER: _builtins.int
     MATCHES_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """New at every boot."""
@@ -177,6 +178,8 @@ class Report(_message.Message):
     meeting_point: _builtins.str
     group_ended: _builtins.str
     """Learner: its group trains no more. The reason is empty if a member only left."""
+    remark: _builtins.str
+    """Learner: what the user should know of how it started."""
     @_builtins.property
     def job(self) -> Global___Job:
         """The job it is on, so that a restarted coordinator can adopt it."""
@@ -220,11 +223,12 @@ class Report(_message.Message):
         published: _builtins.int = ...,
         meeting_point: _builtins.str = ...,
         group_ended: _builtins.str | None = ...,
+        remark: _builtins.str = ...,
         matches: _abc.Iterable[_league_pb2.MatchProgress] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_group_ended", b"_group_ended", "_version", b"_version", "group_ended", b"group_ended", "job", b"job", "version", b"version"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_group_ended", b"_group_ended", "_version", b"_version", "address", b"address", "budget_spent", b"budget_spent", "checkpoint", b"checkpoint", "checkpoint_version", b"checkpoint_version", "complaints", b"complaints", "counters", b"counters", "draining", b"draining", "finished", b"finished", "group_ended", b"group_ended", "host", b"host", "id", b"id", "job", b"job", "leaving", b"leaving", "matches", b"matches", "meeting_point", b"meeting_point", "metrics_address", b"metrics_address", "number", b"number", "pid", b"pid", "published", b"published", "ring", b"ring", "role", b"role", "run_id", b"run_id", "steps_trained", b"steps_trained", "version", b"version", "waiting_for", b"waiting_for"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_group_ended", b"_group_ended", "_version", b"_version", "address", b"address", "budget_spent", b"budget_spent", "checkpoint", b"checkpoint", "checkpoint_version", b"checkpoint_version", "complaints", b"complaints", "counters", b"counters", "draining", b"draining", "finished", b"finished", "group_ended", b"group_ended", "host", b"host", "id", b"id", "job", b"job", "leaving", b"leaving", "matches", b"matches", "meeting_point", b"meeting_point", "metrics_address", b"metrics_address", "number", b"number", "pid", b"pid", "published", b"published", "remark", b"remark", "ring", b"ring", "role", b"role", "run_id", b"run_id", "steps_trained", b"steps_trained", "version", b"version", "waiting_for", b"waiting_for"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__group_ended: _TypeAlias = _typing.Literal["group_ended"]  # noqa: Y015
     _WhichOneofArgType__group_ended: _TypeAlias = _typing.Literal["_group_ended", b"_group_ended"]  # noqa: Y015
@@ -364,3 +368,25 @@ class StopRequest(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___StopRequest: _TypeAlias = StopRequest  # noqa: Y015
+
+@_typing.final
+class Settings(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ARGUMENTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def arguments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Each is KEY=VALUE."""
+
+    def __init__(
+        self,
+        *,
+        arguments: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Settings: _TypeAlias = Settings  # noqa: Y015

@@ -49,6 +49,11 @@ class CoordinatorStub:
                 request_serializer=sparring_dot_transport_dot_wire_dot_coordinator__pb2.StopRequest.SerializeToString,
                 response_deserializer=sparring_dot_transport_dot_wire_dot_coordinator__pb2.Status.FromString,
                 _registered_method=True)
+        self.Set = channel.unary_unary(
+                '/sparring.Coordinator/Set',
+                request_serializer=sparring_dot_transport_dot_wire_dot_coordinator__pb2.Settings.SerializeToString,
+                response_deserializer=sparring_dot_transport_dot_wire_dot_coordinator__pb2.Settings.FromString,
+                _registered_method=True)
 
 
 class CoordinatorServicer:
@@ -73,6 +78,13 @@ class CoordinatorServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Set(self, request, context):
+        """Changes live settings, and answers with those that differ now. It refuses all or none.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_CoordinatorServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -90,6 +102,11 @@ def add_CoordinatorServicer_to_server(servicer, server):
                     servicer.Stop,
                     request_deserializer=sparring_dot_transport_dot_wire_dot_coordinator__pb2.StopRequest.FromString,
                     response_serializer=sparring_dot_transport_dot_wire_dot_coordinator__pb2.Status.SerializeToString,
+            ),
+            'Set': grpc.unary_unary_rpc_method_handler(
+                    servicer.Set,
+                    request_deserializer=sparring_dot_transport_dot_wire_dot_coordinator__pb2.Settings.FromString,
+                    response_serializer=sparring_dot_transport_dot_wire_dot_coordinator__pb2.Settings.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -173,6 +190,33 @@ class Coordinator:
             '/sparring.Coordinator/Stop',
             sparring_dot_transport_dot_wire_dot_coordinator__pb2.StopRequest.SerializeToString,
             sparring_dot_transport_dot_wire_dot_coordinator__pb2.Status.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Set(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/sparring.Coordinator/Set',
+            sparring_dot_transport_dot_wire_dot_coordinator__pb2.Settings.SerializeToString,
+            sparring_dot_transport_dot_wire_dot_coordinator__pb2.Settings.FromString,
             options,
             channel_credentials,
             insecure,

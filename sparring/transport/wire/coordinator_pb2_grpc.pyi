@@ -35,6 +35,8 @@ class CoordinatorStub:
     GetStatus: _grpc.UnaryUnaryMultiCallable[_coordinator_pb2.StatusRequest, _coordinator_pb2.Status]
     Stop: _grpc.UnaryUnaryMultiCallable[_coordinator_pb2.StopRequest, _coordinator_pb2.Status]
     """Ends the run after a last checkpoint. Returns at once."""
+    Set: _grpc.UnaryUnaryMultiCallable[_coordinator_pb2.Settings, _coordinator_pb2.Settings]
+    """Changes live settings, and answers with those that differ now. It refuses all or none."""
 
 @_typing.type_check_only
 class CoordinatorAsyncStub(CoordinatorStub):
@@ -43,6 +45,8 @@ class CoordinatorAsyncStub(CoordinatorStub):
     GetStatus: _aio.UnaryUnaryMultiCallable[_coordinator_pb2.StatusRequest, _coordinator_pb2.Status]  # type: ignore[assignment]
     Stop: _aio.UnaryUnaryMultiCallable[_coordinator_pb2.StopRequest, _coordinator_pb2.Status]  # type: ignore[assignment]
     """Ends the run after a last checkpoint. Returns at once."""
+    Set: _aio.UnaryUnaryMultiCallable[_coordinator_pb2.Settings, _coordinator_pb2.Settings]  # type: ignore[assignment]
+    """Changes live settings, and answers with those that differ now. It refuses all or none."""
 
 class CoordinatorServicer(metaclass=_abc_1.ABCMeta):
     @_abc_1.abstractmethod
@@ -66,5 +70,13 @@ class CoordinatorServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_coordinator_pb2.Status, _abc.Awaitable[_coordinator_pb2.Status]]:
         """Ends the run after a last checkpoint. Returns at once."""
+
+    @_abc_1.abstractmethod
+    def Set(
+        self,
+        request: _coordinator_pb2.Settings,
+        context: _ServicerContext,
+    ) -> _typing.Union[_coordinator_pb2.Settings, _abc.Awaitable[_coordinator_pb2.Settings]]:
+        """Changes live settings, and answers with those that differ now. It refuses all or none."""
 
 def add_CoordinatorServicer_to_server(servicer: CoordinatorServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from sparring.data.layout import Array
-from sparring.data.turn import Actor, Decision, Turn
-from sparring.envs.batch_env import BatchEnv
+from sparring import Actor, Array, BatchEnv, Decision, Turn
 from sparring.games.duel.bots.brain import decide
 from sparring.games.duel.bots.styles import STYLES
 from sparring.games.duel.bots.view import BUTTON, MIND, MOVE_X, OFFSET_X, TARGET

@@ -2,7 +2,7 @@
 
 import math
 
-from sparring.data.layout import Array
+from sparring import Array
 from sparring.games.compiling import kernel, part
 from sparring.games.duel.bots.casting import cast_at_minions, cast_at_rival, press_skill
 from sparring.games.duel.bots.footwork import can_dodge, head_for, shots_taken, trespass

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sparring.data.layout import Array
+from sparring import Array
 from sparring.games.duel.heroes import HEROES
 
 # For easy, normal, and hard as knight, mage and ranger. Hard's come from tools/evolve_duel_bot.py.

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sparring.data.layout import Array
+from sparring import Array
 from sparring.games.compiling import draw, part
 from sparring.games.duel.constants import SKILLS
 from sparring.games.duel.spec import LENGTH_SCALE

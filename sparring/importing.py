@@ -1,12 +1,14 @@
-"""Imports the code of a user's game, which may be the very script that is training it."""
+"""Imports a user's game, network or objective, whose file may be the very script that is training it."""
 
 import importlib
 import importlib.util
+import inspect
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from contextvars import ContextVar
 from functools import cache
+from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +29,48 @@ def end_game_import() -> None:
         raise _EndOfDefinitions
 
 
+def names_code(name: str) -> bool:
+    """Whether it says what to import and call, rather than being installed or a registered id."""
+    return ":" in name
+
+
+def short_name(name: str) -> str:
+    return name.rpartition(":")[2]
+
+
+def is_same_code(first: str, second: str) -> bool:
+    """By the names alone, wherever the file lies, and whether it is named as a file or as a module."""
+    return len({Path(name).name.replace(".py:", ":") for name in (first, second)}) == 1
+
+
+def names_in(place: str) -> Names:
+    return import_file(Path(place)) if place.endswith(".py") else import_module(place, Path.cwd())
+
+
+def find_code(name: str, key: str, group: str, built_in: Iterable[str] = ()) -> Callable[..., Any]:
+    """What the setting `key` names: `file.py:name`, `module:name`, or an entry point in `group`."""
+    if names_code(name):
+        place, _, own = name.rpartition(":")
+        if not callable(found := names_in(place).get(own)):
+            raise InputError(f"{key}: {place} has no class or function {own}")
+    elif name in (installed := entry_points(group=group)).names:
+        found = installed[name].load()
+    else:
+        known = "".join(f"{each}, " for each in (*built_in, *sorted(installed.names)))
+        raise InputError(f"{key}: nothing is installed as {name}; give {known}file.py:name or module:name")
+    return found  # type: ignore[no-any-return]
+
+
+def call_with(
+    name: str, factory: Callable[..., Any], *first: Any, arguments: Mapping[str, Any], key: str
+) -> Any:
+    try:
+        inspect.signature(factory).bind(*first, **arguments)
+    except TypeError as error:
+        raise InputError(f"{name} must take {len(first)} positional and then its {key}: {error}") from None
+    return factory(*first, **arguments)
+
+
 @cache
 def import_module(name: str, folder: Path) -> Names:
     if not all(part.isidentifier() for part in name.split(".")):
@@ -37,7 +81,7 @@ def import_module(name: str, folder: Path) -> Names:
     except ModuleNotFoundError as error:
         if not f"{name}.".startswith(f"{error.name}."):
             raise  # The game's own import failed, and its traceback says where.
-        raise InputError(f"unknown game: there is no module {name}") from None
+        raise InputError(f"there is no module {name}") from None
 
 
 @cache
@@ -49,7 +93,7 @@ def import_file(path: Path) -> Names:
         return import_module(path.stem, path.parent)
     spec = importlib.util.spec_from_file_location(f"_sparring_game_{path.stem}", path)
     if not path.is_file() or spec is None or (loader := spec.loader) is None:
-        raise InputError(f"unknown game: there is no file {path}")
+        raise InputError(f"there is no file {path}")
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     return _define(spec.name, lambda: loader.exec_module(module))
 

@@ -10,22 +10,36 @@ from gymnasium import spaces
 from sparring.data.layout import Array
 from sparring.data.spec import GameSpec, Leaf
 from sparring.data.structure import find_button
-from sparring.envs.structured_spaces import Label, Pointer, Units, bounds_of
+from sparring.data.structured_spaces import Label, Pointer, Units, bounds_of
 from sparring.errors import InputError
 
 MAX_DISCRETE_VALUES = 1 << 16
 Root = Literal["observation", "action"]
 
 
-def describe(observation_space: spaces.Space[Any], action_space: spaces.Space[Any]) -> GameSpec:
-    observations = tuple(_leaves(observation_space, "observation", ()))
-    actions = tuple(_leaves(action_space, "action", ()))
+def describe(
+    observation_space: spaces.Space[Any],
+    action_space: spaces.Space[Any],
+    *,
+    seats: int = 1,
+    masked: bool = False,
+) -> GameSpec:
+    """The spec of a game whose seats all have these spaces.
+
+    Args:
+        masked: whether it says which values of its discrete actions are legal.
+    """
+    actions = tuple(
+        leaf.model_copy(update={"masked": leaf.discrete}) if masked else leaf
+        for leaf in _leaves(action_space, "action", ())
+    )
     return GameSpec(
-        observations=observations,
+        observations=tuple(_leaves(observation_space, "observation", ())),
         actions=tuple(
             leaf if leaf.button is None else _with_use(leaf, pick(action_space, leaf), actions)
             for leaf in actions
         ),
+        seats=seats,
     )
 
 

@@ -1,0 +1,1 @@
+"""Installed as `sparring.deploy`, so that `sparring new` can copy the manifests."""

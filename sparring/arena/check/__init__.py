@@ -1,0 +1,1 @@
+"""`sparring check`: finds the conventions that a game breaks."""
