@@ -112,7 +112,7 @@ def test_an_export_that_differs_is_not_written(tmp_path, monkeypatch):
     decoded = onnx_graph._decoded
     monkeypatch.setattr(onnx_graph, "_decoded", lambda leaf, chosen: decoded(leaf, chosen + 1))
     settings = {"net.factory": f"{TUTORIALS}/network.py:Places"}
-    with pytest.raises(sparring.RunError, match="export's action is 0.33 off"):
+    with pytest.raises(sparring.RunError, match=r"export's action is 0\.33 off"):
         exported(tmp_path, f"{TUTORIALS}/treasure.py:Treasure", settings)
     assert [path.name for path in tmp_path.iterdir()] == ["policy.safetensors"]
 

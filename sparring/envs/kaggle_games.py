@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -163,10 +163,18 @@ def _make_engine(environment: str, configuration: Mapping[str, Any]) -> Any:
             "a Kaggle game needs its engine: "
             "pip install jsonschema requests && pip install --no-deps kaggle-environments"
         ) from None
+    kaggle_environments.utils.jsonschema = SimpleNamespace(validate=_validate)
     try:
         return kaggle_environments.make(environment, dict(configuration))
     except kaggle_environments.errors.InvalidArgument as error:
         raise InputError(f"kaggle_environments cannot make {environment}: {error}") from None
+
+
+def _validate(instance: Any, schema: Any) -> None:
+    """`jsonschema.validate`, less its check of the schema itself, which is most of the engine's time."""
+    from jsonschema.validators import validator_for  # type: ignore[import-untyped]
+
+    validator_for(schema)(schema).validate(instance)
 
 
 def _observation(engine: Any, seat: int) -> Any:
