@@ -38,9 +38,25 @@ def short_name(name: str) -> str:
     return name.rpartition(":")[2]
 
 
-def is_same_code(first: str, second: str) -> bool:
-    """By the names alone, wherever the file lies, and whether it is named as a file or as a module."""
+def has_same_name(first: str, second: str) -> bool:
+    """Wherever the file lies, and whether it is named as a file or as a module."""
     return len({Path(name).name.replace(".py:", ":") for name in (first, second)}) == 1
+
+
+def is_same_code(first: str, second: str) -> bool:
+    """Code in a loose file is the same once its folder is moved or copied, until the copy is edited."""
+    if not (names_code(first) and has_same_name(first, second)):
+        return first == second
+    old, new = _file_of(first), _file_of(second)
+    return not (old.is_file() and new.is_file()) or old.read_bytes() == new.read_bytes()
+
+
+def is_missing(name: str) -> bool:
+    return _file_of(name).suffix == ".py" and not _file_of(name).is_file()
+
+
+def _file_of(name: str) -> Path:
+    return Path(name.rpartition(":")[0])
 
 
 def names_in(place: str) -> Names:

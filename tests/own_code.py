@@ -11,7 +11,7 @@ def named(name):
 
 
 class Encoder(nn.Module):
-    """With all that could go wrong: chance, batch statistics, frozen, tied and unused weights."""
+    """With all that could go wrong: chance, batch statistics, frozen, sliced, tied and unused weights."""
 
     def __init__(self, observation_space, width=6, deep=True):
         super().__init__()
@@ -19,10 +19,21 @@ class Encoder(nn.Module):
         self.rest = nn.Sequential(nn.BatchNorm1d(width), nn.Dropout(0.5), nn.Linear(width, width))
         self.tied = self.rest[2]
         if deep:
-            self.frozen = nn.Parameter(torch.randn(width), requires_grad=False)
+            self.frozen = nn.Parameter(torch.randn(width, 9)[:, 0], requires_grad=False)
 
     def forward(self, values):
         return self.tied(self.rest(self.first(values.mul_(2)))) + getattr(self, "frozen", 0)
+
+
+class Attention(nn.Module):
+    def __init__(self, observation_space):
+        super().__init__()
+        self.embed = nn.Linear(1, 8)
+        self.layers = nn.TransformerEncoder(nn.TransformerEncoderLayer(8, 2, 8, batch_first=True), 1)
+
+    def forward(self, values):
+        padding = torch.arange(4) >= 1 + (values > 0).sum(1, keepdim=True)
+        return self.layers(self.embed(values[..., None]), src_key_padding_mask=padding).mean(1)
 
 
 def flat(observation_space):

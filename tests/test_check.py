@@ -55,10 +55,17 @@ class Batch(sparring.BatchEnv):
         self.fault = fault
 
     def reset(self, seeds):
+        self.steps = 0
         self.masks["action"][..., 0] = False
 
     def step(self, actions):
         self.over[:], self.terminated[:] = True, [True, self.fault != "endings"]
+        self.steps += 1
+        if self.fault in ("stuck over", "stuck seat"):
+            self.terminated[:] = self.steps > 5
+            self.over[:] = self.steps > 5 if self.fault == "stuck over" else self.steps % 6 == 0
+        if self.fault == "no final":
+            self.truncated[:], self.terminated[:] = True, False
         if self.fault == "rebound":
             self.rewards = np.ones_like(self.rewards)
 
@@ -69,7 +76,7 @@ class Bot:
 
     def decide(self, turn):
         shape = len(turn.seats) if self.fault == "bot's shape" else (len(turn.seats), 1)
-        return sparring.Decision({"action": np.full(shape, int(self.fault is None))})
+        return sparring.Decision({"action": np.full(shape, 2 if self.fault == "bot's range" else 0)})
 
 
 batch = sparring.Game(make_batch=Batch, bots={"bot": Bot})
@@ -77,7 +84,7 @@ cheat = sparring.Game(make=Faulty, bots={"cheat": Bot})
 
 
 def check(game, **game_args):
-    return sparring.check(game, 4, settings={"game_args": game_args}, max_steps=50)
+    return sparring.check(game, 20, settings={"game_args": game_args}, max_steps=50)
 
 
 @pytest.mark.parametrize(
@@ -103,7 +110,12 @@ def test_each_fault_of_an_env_is_named_alone(fault, kind, words):
 
 @pytest.mark.parametrize(
     ("fault", "kind"),
-    [("rebound", "rebound"), ("endings", "endings"), ("bot's shape", "bot")],
+    [
+        ("rebound", "rebound"),
+        *((fault, "endings") for fault in ("endings", "stuck over", "stuck seat", "no final")),
+        ("bot's shape", "bot"),
+        ("bot's range", "bot"),
+    ],
 )
 def test_each_fault_of_a_batch_env_is_named_alone(fault, kind):
     assert [found["kind"] for found in check(f"{__file__}:batch", fault=fault)["problems"]] == [kind]
@@ -112,6 +124,34 @@ def test_each_fault_of_a_batch_env_is_named_alone(fault, kind):
 def test_a_bots_illegal_move_is_named():
     (found,) = check(f"{__file__}:cheat")["problems"]
     assert found["problem"] == "the bot cheat chose an illegal action"
+
+
+@pytest.mark.parametrize(
+    ("game", "settings", "words"),
+    [
+        (named("OldReset"), {}, "reset must return"),
+        (f"{__file__}:batch", {"eval.against": "bto"}, "did you mean bot"),
+    ],
+)
+def test_what_train_would_refuse_is_a_problem(game, settings, words):
+    (found,) = sparring.check(game, settings=settings)["problems"]
+    assert found["kind"] == "refused" and words in found["mend"]
+
+
+class Only(Faulty):
+    live = 0
+
+    def __init__(self):
+        super().__init__()
+        assert not Only.live
+        Only.live += 1
+
+    def close(self):
+        Only.live -= 1
+
+
+def test_a_game_that_asks_for_isolation_is_made_once_at_a_time():
+    assert sparring.check(f"{__file__}:Only", settings={"rollout.isolation": "process"})["problems"] == []
 
 
 def test_an_adapters_refusal_is_a_problem_too():

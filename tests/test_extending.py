@@ -1,6 +1,7 @@
 """`net.factory`, `learner.objectives`, `--init`, and the numbers in an env's info."""
 
 import shutil
+from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -13,6 +14,7 @@ from sparring.acting.actors import PolicyActor
 from sparring.data.model_file import ModelFile, decode
 from sparring.envs.find import make_env
 from sparring.envs.gymnasium_vector import GymnasiumVector
+from sparring.runs.players import read_playable
 from sparring.training.trainer import Trainer
 from tests import own_code
 from tests.games import Counter
@@ -56,6 +58,8 @@ def test_a_users_network_plays_as_it_is_trained_and_follows_the_seed():
         ({"net__factory": named("Absent")}, "has no class or function Absent"),
         ({"net__factory": "resnet"}, "nothing is installed as resnet"),
         ({"net__factory": ENCODER, "net__args": {"wdith": 3}}, "unexpected keyword argument 'wdith'"),
+        ({"net__args": {"width": 3}}, "none is set"),
+        ({"learner__objectives": {PULL: {"wieght": 1}}}, "Pull.wieght=1 is not valid"),
         ({"learner__objectives": "pop"}, "give ppo, file.py:name"),
         ({"learner__objectives": [named("Unreduced")]}, "a tensor of one number"),
         ({"learner__objectives": {PULL: 1, "other:Pull": 1}}, "different names"),
@@ -98,6 +102,29 @@ def test_a_policy_file_cannot_choose_code_to_run(tmp_path):
     (run.dir / "policy.safetensors").write_bytes(strangers)  # The folder's own settings name the code.
     assert sparring.load(run).value([0.1] * 4) == expected
     assert not (tmp_path / "sprung").exists()
+
+
+def test_namesakes_in_two_projects_keep_their_own_networks(tmp_path):
+    runs = []
+    for factor in ("2", "-2"):
+        (file := tmp_path / factor / "namesake.py").parent.mkdir()
+        file.write_text(Path(own_code.__file__).read_text().replace("mul_(2)", f"mul_({factor})"))
+        runs.append(train(file.with_name("run"), net__factory=f"{file}:Encoder"))
+    first, second = (sparring.load(run).config.net.factory for run in runs)
+    assert read_playable(runs[1], first, chosen=False).header.config.net.factory == second
+    with pytest.raises(sparring.InputError, match="may not choose code"):
+        read_playable(runs[1].dir / "policy.safetensors", first, chosen=False)
+    file.unlink()
+    assert read_playable(runs[1], first, chosen=True).header.config.net.factory == first
+
+
+def test_attention_over_padding_is_the_same_in_play_and_in_training():
+    config = config_of(net__factory=named("Attention"))
+    policy = Trainer(config, make_env(config, 1).spec).roles[""].policy
+    seen = {"observation": torch.tensor([[1.0, 2, -1, -2], [3, -1, 2, 1]])}
+    with torch.no_grad():
+        played = policy(seen)[0].shared
+    torch.testing.assert_close(policy(seen)[0].shared, played)
 
 
 def objective_state(trainer):
@@ -183,7 +210,7 @@ def test_a_run_starts_from_init_and_resumes_without_it(tmp_path):
     assert run.steps_trained == 1024 and run.status["notices"] == ["--init loaded 16 of 16 tensors"]
     assert torch.equal(sparring.load(run).networks[""].trunk[0].weight, expected)
     shutil.rmtree(source)
-    assert train(run, init=source, steps=2048).steps_trained == 2048
+    assert train(run, init=tmp_path / "moved" / "source", steps=2048).steps_trained == 2048
     with pytest.raises(sparring.InputError, match="cannot read"):
         train(tmp_path / "other", init=source)
     assert not (tmp_path / "other").exists()
@@ -197,7 +224,14 @@ class Telling(Counter):
     def step(self, action):
         *outcome, terminated, truncated, _ = super().step(action)
         self.episodes += terminated
-        info = {"count": self.count[0], "<b>é": {"won": True}, "word": "a", "map": np.ones(2), "nan": np.nan}
+        info = {
+            "count": self.count[0],
+            "<b>é": {"won": True},
+            "word": "a",
+            "map": np.ones(2),
+            "nan": np.nan,
+            "far": 1.7e308,
+        }
         return *outcome, terminated, truncated, info | {"bonus": np.array([7])} if self.episodes % 2 else info
 
 

@@ -1,5 +1,6 @@
 """The oracle is `policy.act` on the env's own observations. The export gets them by its documented names."""
 
+import os
 from pathlib import Path
 
 import numpy as np
@@ -117,9 +118,11 @@ def test_an_export_that_differs_is_not_written(tmp_path, monkeypatch):
     assert [path.name for path in tmp_path.iterdir()] == ["policy.safetensors"]
 
 
-def test_a_file_holds_one_role_and_replaces_no_strangers(tmp_path):
+def test_a_file_holds_one_role_and_replaces_no_strangers(tmp_path, monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
     with pytest.raises(sparring.InputError, match="give --role"):
         exported(tmp_path, f"{test_roles.__file__}:Errands", {})
+    assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
     (tmp_path / "agent.onnx").write_text("mine")
     with pytest.raises(sparring.InputError, match="no earlier export"):
         exported(tmp_path, "Pendulum-v1", {})

@@ -3,10 +3,13 @@
 import json
 
 import pytest
+from sparring.services.coordinator.core import Coordinator
+from sparring.services.coordinator.settings_file import SettingsFile
 
 import sparring
 from sparring.runs.folder import RunFolder
 from sparring.runs.progress import State
+from sparring.transport.blobs import BlobStore
 from tests.cluster import Cluster
 from tests.running import assert_balanced, metrics, wait_for_steps, wait_until
 
@@ -80,6 +83,25 @@ def test_a_change_outlives_restarts_but_yields_to_an_edit_or_a_new_command(tmp_p
     assert reopened(**given | {"learner__lr": 0.3}) == (0.3, None, 5)
     assert reopened(**given) == (0.1, None, 5)
     assert reopened(new_launch=True, **given) == (0.1, 1000, None)
+
+
+def test_a_change_outlives_a_refused_edit_of_the_settings_file(tmp_path):
+    cluster = Cluster(tmp_path, learner__lr=0.1)
+    cluster.core.change({"learner.lr": 0.2})
+    cluster.core.close()
+    for more in ({"learner.gamma": 2}, {}):
+        run = SettingsFile(lambda more=more: {"game": "CartPole-v1", "learner.lr": 0.1, **more}).open(
+            tmp_path
+        )
+        Coordinator(run, BlobStore(), new_launch=False).close()
+        assert run.config.learner.lr == 0.2
+
+
+def test_leaving_ppo_out_does_not_switch_it_back_on(tmp_path):
+    cluster = Cluster(tmp_path, learner__objectives={"ppo": 0, "loss:Mine": 1})
+    with pytest.raises(sparring.InputError, match="name them all"):
+        cluster.core.change({"learner.objectives": {"loss:Mine": 2}})
+    assert cluster.core.change({"learner.objectives": {"loss:Mine": 2, "ppo": 0}})
 
 
 def test_a_raised_budget_reopens_a_finished_run(tmp_path):

@@ -10,7 +10,7 @@ import safetensors.numpy
 from sparring.acting.actors import PolicyActor
 from sparring.acting.play import HOME, Endings, Play
 from sparring.acting.recorder import Recorder
-from sparring.data.layout import version_of
+from sparring.data.layout import MAX_MAGNITUDE, version_of
 from sparring.envs.find import find_game, make_env
 from sparring.errors import InputError
 from sparring.league.outcome import mean_over
@@ -137,7 +137,7 @@ class AiServer(SendingCore):
                 episodes=len(returns), return_sum=float(returns.sum()), episode_steps=float(lengths.sum())
             )
             for name, values in self._env.take_infos(endings.games).items():
-                if len(given := values[ours & np.isfinite(values)]):
+                if len(given := values[ours & (np.abs(values) < MAX_MAGNITUDE)]):
                     self.meter.add(**{INFO + name: float(given.sum()), INFO_COUNT + name: len(given)})
             if len(self.spec.reward_terms) > 1:
                 for number, term in enumerate(np.moveaxis(endings.terms, 2, 0)):

@@ -19,25 +19,29 @@ def changed_config(config: Config, progress: Progress, asked: Mapping[str, Any])
         if after[key] != before.get(key) and not key.startswith(LIVE_KEYS):
             raise InputError(f"{key} cannot change during a run; stop the run, and give it as you resume")
     # Only a learner can tell that an objective is wrong, and then it is too late to refuse.
-    if _code_of_objectives(changed) != _code_of_objectives(config):
+    named = config.learner.objectives.keys() <= changed.learner.objectives.keys()
+    if not named or _code_of_objectives(changed) != _code_of_objectives(config):
         raise InputError("during a run only the weights in learner.objectives can change; name them all")
     check_settings(changed, progress.spec)
     return changed
 
 
-def note_overruled(progress: Progress, given: Mapping[str, Any], asked: Mapping[str, Any]) -> None:
-    """Remembers which of the coordinator's own arguments `asked` replaces. Either budget replaces both."""
+def note_overruled(progress: Progress, asked: Mapping[str, Any]) -> None:
+    """Either budget replaces both."""
     budget = any(key.startswith("budget.") for key in asked)
-    progress.overruled |= {
-        key: value for key, value in given.items() if key in asked or (budget and key.startswith("budget."))
-    }
+    progress.overruled = [
+        key
+        for key in progress.given
+        if key in asked or key in progress.overruled or (budget and key.startswith("budget."))
+    ]
 
 
 def without_overruled(progress: Progress, given: Mapping[str, Any]) -> dict[str, Any]:
     """A coordinator that restarts has its old arguments, which must not undo a change. Edited ones do."""
-    progress.overruled = {
-        key: value for key, value in progress.overruled.items() if key in given and given[key] == value
-    }
+    progress.overruled = [
+        key for key in progress.overruled if key in given and given[key] == progress.given[key]
+    ]
+    progress.given = dict(given)
     return {key: value for key, value in given.items() if key not in progress.overruled}
 
 

@@ -171,11 +171,13 @@ class Coordinator:
         self.config, self._before_changes = config, None
         self._jobs.configure(config)
         self._keeper.settings, self._figures.reward = config.checkpoint, config.reward
-        note_overruled(progress, self._run.given, asked)
+        note_overruled(progress, asked)
         progress.changes.append(
             Change(elapsed_s=progress.elapsed_s, steps_trained=progress.steps_trained, settings=made)
         )
         if progress.state.ended:
+            self._learners.forgive()
+            self._alarm = DropAlarm(self._ledger)
             self._reopen(retry_failure=True)
         self._write_line()
         return made

@@ -65,7 +65,7 @@ def _invite(name: str, config: Config, spec: GameSpec, found: Gathered) -> Playe
         player = found.table.players.setdefault(name, Player(name, "bot", bot))
         player.source = bot
         return player
-    check_fit(name, file := read_playable(name, config.net.factory), config.game, spec)
+    check_fit(name, file := read_playable(name, config.net.factory, chosen=False), config.game, spec)
     blob = found.blobs[name] = Blob.of(file.encode())
     player = Player(name, "policy", f"opponent-{blob.name[:16]}.safetensors", file.header.steps_trained)
     found.table.players[name] = player

@@ -27,6 +27,9 @@ class Learners:
         self._breakage, self._has_formed = "", False
         self.failure = ""
 
+    def forgive(self) -> None:
+        self.failure, self._fruitless = "", 0
+
     def members(self) -> list[Entry]:
         """Of the latest group, those that are present, by rank. They stay until the next one is formed."""
         return [entry for key in self._progress.learners if (entry := self._roster.entries.get(key))]

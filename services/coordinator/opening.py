@@ -33,7 +33,6 @@ class OpenRun:
     # missing GPU, a ring too large), so they are saved once a version has been trained under them.
     changes: list[str]
     league: Gathered | None
-    given: Mapping[str, Any]
 
     def notices(self) -> list[str]:
         notices = [f"{why}; going on from an older checkpoint" for why in self.checkpoint.damaged.values()]
@@ -66,11 +65,13 @@ def open_run(
             # One that ended before it trained has nothing to keep, least of all the settings it failed on.
             if found.header or not progress.state.ended:
                 if new_launch:
-                    progress.overruled = {}
+                    progress.overruled = []
                 return _resume(folder, given, progress, found)
         config, spec, league, init = checked or _check_new(given, repeatable)
-        folder.create(config, progress := Progress(spec=spec), init.encode() if init else None)
-        return OpenRun(folder, config, progress, checkpoints.Found(None, None, {}), [], league, given)
+        folder.create(
+            config, progress := Progress(spec=spec, given=dict(given)), init.encode() if init else None
+        )
+        return OpenRun(folder, config, progress, checkpoints.Found(None, None, {}), [], league)
     except BaseException:
         folder.close()
         raise
@@ -105,4 +106,4 @@ def _resume(
     with folder.writing():
         folder.make_subfolders()
         checkpoints.repair(folder, found)
-    return OpenRun(folder, config, progress, found, changes(saved, config), league, given)
+    return OpenRun(folder, config, progress, found, changes(saved, config), league)

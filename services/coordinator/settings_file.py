@@ -29,7 +29,7 @@ class SettingsFile:
         self._given = self._look()
 
     def open(self, run_dir: Path) -> OpenRun:
-        """Under the file's settings, or else under those that the run has."""
+        """Under the file's settings, or else under those that it had before."""
         if resuming := (folder := RunFolder(run_dir)).holds_run():
             with closing(folder):
                 folder.lock()  # A predecessor that has not left yet is no fault of the settings.
@@ -42,7 +42,7 @@ class SettingsFile:
                 raise
             log.warning("the settings are refused: %s", error, exc_info=not isinstance(error, InputError))
             self.refusal = f"the edited settings are not in use: {error}"
-            return open_under(run_dir, folder.read_config().model_dump())
+            return open_under(run_dir, {"game": folder.read_config().game} | folder.read_progress().given)
 
     def has_news(self) -> bool:
         before, now = self._given, self._look()

@@ -20,7 +20,7 @@ from sparring.envs.find import find_game, make_env
 from sparring.envs.game import Game
 from sparring.envs.presets import probe
 from sparring.errors import InputError
-from sparring.importing import end_game_import, is_same_code, names_code
+from sparring.importing import end_game_import, has_same_name, names_code
 from sparring.league.outcome import places
 from sparring.runs.players import check_fit, find_bot, names_policy, names_run, read_playable, read_policy
 
@@ -88,7 +88,8 @@ def open_lineup(
             if bot:
                 actors[number] = bot_actor(bot, found, env, seeds)
             else:
-                check_fit(name, file := read_playable(name, config.net.factory), config.game, env.spec)
+                file = read_playable(name, config.net.factory, "net.factory" in flatten(settings or {}))
+                check_fit(name, file, config.game, env.spec)
                 precision = "fp32" if watching else config.precision
                 actors[number] = policy_actor(file, seeds, precision, greedy, temperature)
         yield Lineup(config, found, env, names, actors)
@@ -113,7 +114,7 @@ def _choose_game(names: Sequence[str], game: str | None, settings: Mapping[str, 
     if game is not None:
         given = given_settings(game, settings)
         named = player and find_bot(player, find_game(merge(given))) is None
-        if player and named and is_same_code(read_policy(player).header.config.game, given["game"]):
+        if player and named and has_same_name(read_policy(player).header.config.game, given["game"]):
             return _as_trained(player, given)
         return merge(probe(merge(given))[1], given)
     if player is None:
@@ -125,4 +126,6 @@ def _choose_game(names: Sequence[str], game: str | None, settings: Mapping[str, 
 
 
 def _as_trained(player: str, given: Mapping[str, Any]) -> Config:
-    return merge(read_playable(player, given.get("net.factory")).header.config.model_dump(), given)
+    return merge(
+        read_playable(player, given.get("net.factory"), chosen=True).header.config.model_dump(), given
+    )

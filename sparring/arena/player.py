@@ -128,4 +128,5 @@ def load(player: str | os.PathLike[str], seed: int | None = None, *, factory: st
         seed: for the draws of `act(..., greedy=False)`.
         factory: the `net.factory` of a policy that was trained with one.
     """
-    return Player(read_playable(player, with_absolute_paths({"net.factory": factory})["net.factory"]), seed)
+    factory = with_absolute_paths({"net.factory": factory})["net.factory"]
+    return Player(read_playable(player, factory, chosen=True), seed)

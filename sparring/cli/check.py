@@ -29,14 +29,14 @@ def command(
 
 
 def _lines(result: Mapping[str, Any]) -> Iterator[str]:
-    yield result["game"] + (f": {result['teams']}" if result["seats"] > 1 else "")
-    yield from (f"  {name}: {space}" for name, space in result["spaces"].items())
+    yield result["game"] + (f": {result['teams']}" if "teams" in result and result["seats"] > 1 else "")
+    yield from (f"  {name}: {space}" for name, space in result.get("spaces", {}).items())
     for key in ("reward_terms", "infos", "bots"):
-        if result[key] not in ([], ["reward"]):
+        if result.get(key, []) not in ([], ["reward"]):
             yield f"  {key.replace('_', ' ')}: {', '.join(result[key])}"
-    if result["episodes"]:
+    if result.get("episodes"):
         yield "{episodes:,} episodes of random play, of {length_mean:,.1f} steps on average".format(**result)
-    if result["steps_per_s"]:
+    if "steps_per_s" in result:
         yield f"the game alone makes {result['steps_per_s']:,.0f} steps a second on one core"
     yield from (f"note: {note}" for note in result["notes"])
     for problem in result["problems"]:

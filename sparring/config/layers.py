@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from sparring.config.schema import FIELDS, FIXED_KEYS, GROUPS, ISOLATED_GAMES, Config
 from sparring.config.sources import to_arguments
 from sparring.errors import InputError
-from sparring.importing import is_same_code, names_code
+from sparring.importing import is_same_code
 
 # Groups whose keys the game names.
 _OPEN_GROUPS = ("game_args", "reward.weights", "net.args")
@@ -65,12 +65,15 @@ def merge(*layers: Mapping[str, Any]) -> Config:
         reason = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
         if key in ("", *GROUPS):  # Settings that do not go together, which the reason names.
             raise SettingError(reason, *re.findall(r"\w+\.\w+", reason), key) from None
-        raise SettingError(f"{key}={error['input']!r} is not valid: {reason}", key) from None
+        named = ".".join(map(str, place)) if key == "learner.objectives" else key
+        raise SettingError(f"{named}={error['input']!r} is not valid: {reason}", named, key) from None
 
 
 def resume(saved: Config, given: Mapping[str, Any]) -> Config:
     """The settings for going on with a run: `given` over `saved`."""
     before, asked = flatten(saved.model_dump()), flatten(given)
+    if saved.init and Path(str(asked.get("init"))).name == Path(saved.init).name:
+        asked["init"] = saved.init  # The run has its own copy, so the source may have moved.
     # A spent time budget would otherwise end at once a run that was just given more steps.
     new_budget = (
         {"budget.steps": None, "budget.minutes": None} if any(k.startswith("budget.") for k in asked) else {}
@@ -80,7 +83,7 @@ def resume(saved: Config, given: Mapping[str, Any]) -> Config:
     config = merge(before, new_budget, fewer_games, asked)
     after = flatten(config.model_dump())
     for key in FIXED_KEYS:
-        if before[key] != after[key] and not _has_moved(str(before[key]), str(after[key])):
+        if before[key] != after[key] and not is_same_code(str(before[key]), str(after[key])):
             raise InputError(
                 f"{key} is {before[key]} in this run and cannot change to {after[key]}; "
                 "give another --run-dir to start a new run"
@@ -93,11 +96,3 @@ def changes(before: Config, after: Config) -> list[str]:
     return to_arguments(
         {key: value for key, value in flatten(after.model_dump()).items() if old.get(key) != value}
     )
-
-
-def _has_moved(before: str, after: str) -> bool:
-    """Code in a loose file is the same code after its folder is moved or copied."""
-    if not (names_code(before) and is_same_code(before, after)):
-        return False
-    old, new = (Path(name.rpartition(":")[0]) for name in (before, after))
-    return not (old.is_file() and new.is_file()) or old.read_bytes() == new.read_bytes()

@@ -1,5 +1,6 @@
 """Turns a GAME argument and its KEY=VALUE pairs into the settings that the user gave."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -31,7 +32,7 @@ def with_absolute_paths(settings: Mapping[str, Any], folder: Path = Path()) -> d
     for key in found.keys() & {"game", "net.factory", "learner.objectives"}:
         found[key] = _code_beside(found[key], folder)
     if isinstance(init := found.get("init"), str):
-        found["init"] = str((folder / Path(init).expanduser()).resolve())
+        found["init"] = _beside(init, folder)
     return found
 
 
@@ -48,7 +49,7 @@ def _code_beside(names: Any, folder: Path) -> Any:
     if isinstance(names, dict):
         return {_code_beside(name, folder): value for name, value in names.items()}
     file, _, name = str(names).rpartition(":")
-    return f"{(folder / Path(file).expanduser()).resolve()}:{name}" if file.endswith(".py") else names
+    return f"{_beside(file, folder)}:{name}" if file.endswith(".py") else names
 
 
 def _players_beside(players: Any, folder: Path) -> Any:
@@ -56,4 +57,8 @@ def _players_beside(players: Any, folder: Path) -> Any:
     if isinstance(players, list):
         return [_players_beside(player, folder) for player in players]
     is_path = isinstance(players, str) and any(sign in players for sign in "/.@")
-    return str((folder / Path(players).expanduser()).resolve()) if is_path else players
+    return _beside(players, folder) if is_path else players
+
+
+def _beside(path: str, folder: Path) -> str:
+    return str((folder / os.path.expanduser(path)).resolve())  # noqa: PTH111 (Path raises for an unknown user.)

@@ -175,8 +175,6 @@ class Net(Group):
     def _one_kind_of_convolution(self) -> Self:
         if self.torus and self.conv:
             raise ValueError("net.torus and net.conv are for the same observations: set one of them to []")
-        if self.args and not self.factory:
-            raise ValueError("net.args are for a net.factory, and none is set")
         return self
 
 

@@ -57,7 +57,7 @@ def parse(text: str | bytes, origin: str) -> Any:
     except yaml.reader.ReaderError as error:
         line = f", line {len(text[: error.position + 1].splitlines())}" if isinstance(text, bytes) else ""
         raise InputError(f"{origin}{line}: {error.reason}; it must be plain text in UTF-8") from None
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
+    except (yaml.YAMLError, ValueError, KeyError, RecursionError) as error:
         raise InputError(f"{origin} is not readable as YAML: {str(error).splitlines()[0]}") from None
     _check_extent(document, origin)
     return document

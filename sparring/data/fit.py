@@ -25,6 +25,8 @@ def convolved_shape(leaf: Leaf, settings: Net) -> tuple[int, int, int]:
 
 def check_settings(config: Config, spec: GameSpec) -> None:
     """Of a whole game: one role with a board is enough."""
+    if config.net.args and not config.net.factory:
+        raise InputError("net.args are for a net.factory, and none is set")
     boards = [leaf for leaf in spec.observations if is_board(leaf)]
     if (config.net.torus or config.net.conv) and not boards:
         key = "net.torus" if config.net.torus else "net.conv"

@@ -75,7 +75,10 @@ def _leaf(space: spaces.Space[Any], place: Leaf) -> Leaf:
         return InputError(f"{place.name} has the unsupported space {space}: {advice}")
 
     if not isinstance(space, spaces.Box | spaces.Discrete | spaces.MultiDiscrete | spaces.MultiBinary):
-        raise refuse("use Box, Discrete, MultiDiscrete or MultiBinary, or a Tuple or text-keyed Dict of them")
+        advice = "use Box, Discrete, MultiDiscrete or MultiBinary, or a Tuple or text-keyed Dict of them"
+        if place.root == "observation" and place.path:
+            advice += "; or leave it out, with a factory that applies gymnasium.wrappers.FilterObservation"
+        raise refuse(advice)
     shape = space.shape or ()
     if 0 in shape:
         raise refuse("it has no elements")

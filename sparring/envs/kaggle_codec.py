@@ -29,4 +29,5 @@ class FunctionCodec:
     def decode(self, actions: dict[str, Any]) -> Any:
         """For the observation that was encoded last."""
         action = np.reshape(actions["action"], self.mask_shape[:-1])
-        return self._decode(action if action.ndim else int(action), self._observation, self._configuration)
+        answer = self._decode(action if action.ndim else int(action), self._observation, self._configuration)
+        return answer.tolist() if isinstance(answer, (np.ndarray, np.generic)) else answer

@@ -52,7 +52,7 @@ def kaggle_game(
             configuration=whole,
             observe=KaggleGames.observation_of,
             act=KaggleGames.take_answer,
-            forfeit=partial(KaggleGames.take_answer, answer=RuntimeError("the agent failed")),
+            forfeit=KaggleGames.forfeit,
             codec=source,
             plain_functions=True,
             simultaneous=False,
@@ -65,6 +65,7 @@ class KaggleGames(BatchEnv):
 
     Attributes:
         answers: by seat, as in a Turn: what a Kaggle agent has answered, which goes before any action.
+        invalid_moves: how many answers the engine has refused.
     """
 
     def __init__(
@@ -76,23 +77,25 @@ class KaggleGames(BatchEnv):
         games: int,
         /,
     ) -> None:
-        self._engines = [_make_engine(environment, configuration) for _ in range(games)]
-        engine = self._engines[0]
+        self._make = partial(_make_engine, environment, configuration)
+        self._functions, engine = functions, self._make()
         if (seats := seats or engine.specification.agents[0]) not in engine.specification.agents:
             raise InputError(
                 f"{environment} has no game of {seats} seats; it has {engine.specification.agents}"
             )
-        self.codecs = [FunctionCodec(functions, engine.configuration) for _ in range(games * seats)]
         first = next(seat for seat, state in enumerate(engine.reset(seats)) if state.status == "ACTIVE")
-        super().__init__(_describe(self.codecs[0], _observation(engine, first), seats), games)
+        codec = FunctionCodec(functions, engine.configuration)
+        super().__init__(_describe(codec, _observation(engine, first), seats), games)
+        self._engines, self.codecs = [engine] * games, [codec] * (games * seats)
         self.answers: dict[int, Any] = {}
+        self.invalid_moves = 0
 
     def reset(self, seeds: np.random.SeedSequence) -> None:
         # Kaggle's games draw from the global generators.
         random.seed(seed := int(seeds.generate_state(1)[0]))
         np.random.seed(seed)
-        for game, engine in enumerate(self._engines):
-            engine.reset(self.spec.seats)
+        for game in range(self.games):
+            self._start(game)
             self._show(game)
 
     def step(self, actions: Mapping[str, Array]) -> None:
@@ -100,7 +103,14 @@ class KaggleGames(BatchEnv):
             array.fill(0)
         for game in np.flatnonzero(self.acting.any(axis=1)).tolist():
             engine = self._engines[game]
-            engine.step([self._answer(game, seat, actions["action"]) for seat in range(self.spec.seats)])
+            answers = [self._answer(game, seat, actions["action"]) for seat in range(self.spec.seats)]
+            for acted, answer, state in zip(self.acting[game], answers, engine.step(answers), strict=True):
+                if acted and state.status == "INVALID":
+                    self.invalid_moves += 1
+                    if fault := _fault_of(engine, answer):
+                        raise InputError(
+                            f"decode gave {answer!r}, which is no action of {engine.name}: {fault}"
+                        )
             if engine.done:
                 self._end(game)
             self._show(game)
@@ -112,13 +122,28 @@ class KaggleGames(BatchEnv):
         game, seat = divmod(seat, self.spec.seats)
         return _observation(self._engines[game], seat)
 
-    def take_answer(self, seat: int, answer: Any) -> Actions:
+    def take_answer(self, seat: int, answer: Any) -> Actions | None:
         """Returns the legal action that means it, for replays, where a single choice does. Else any."""
+        if _fault_of(self._engines[0], answer):
+            return None
         self.answers[seat] = answer
         mask = self.masks["action"][divmod(seat, self.spec.seats)]
         choices = mask[0].nonzero()[0].tolist() if len(mask) == 1 else []
         meant = [[choice] for choice in choices if self.codecs[seat].decode({"action": choice}) == answer]
         return {"action": meant[0] if meant else mask.argmax(axis=1)}
+
+    def forfeit(self, seat: int) -> Actions:
+        self.answers[seat] = RuntimeError("the agent failed")
+        return {"action": self.masks["action"][divmod(seat, self.spec.seats)].argmax(axis=1)}
+
+    def _start(self, game: int) -> None:
+        """On a new engine, since many keep their first seed, and would give the same map at every reset."""
+        engine, seats = self._make(), self.spec.seats
+        if len(engine.state) != seats:
+            engine.reset(seats)
+        self._engines[game] = engine
+        codecs = (FunctionCodec(self._functions, engine.configuration) for _ in range(seats))
+        self.codecs[game * seats : (game + 1) * seats] = codecs
 
     def _answer(self, game: int, seat: int, actions: Array) -> Any:
         if (number := game * self.spec.seats + seat) in self.answers:
@@ -150,8 +175,7 @@ class KaggleGames(BatchEnv):
         self.info("kaggle_reward")[game] = scores
         self.info("invalid")[game] = [state.status == "INVALID" for state in engine.state]
         if self.restarts:
-            engine.logs.clear()  # The engine would keep those of every episode.
-            engine.reset(seats)
+            self._start(game)
 
 
 def _make_engine(environment: str, configuration: Mapping[str, Any]) -> Any:
@@ -177,9 +201,16 @@ def _validate(instance: Any, schema: Any) -> None:
     validator_for(schema)(schema).validate(instance)
 
 
+def _fault_of(engine: Any, answer: Any) -> str:
+    """Why it has not even the form of an action."""
+    from kaggle_environments.utils import process_schema  # type: ignore[import-untyped]
+
+    return str(process_schema(engine.specification.action, answer)[0] or "").partition("\n")[0]
+
+
 def _observation(engine: Any, seat: int) -> Any:
     """As the engine hands it to an agent: a copy, with the shared fields and without the hidden ones."""
-    from kaggle_environments.utils import structify  # type: ignore[import-untyped]
+    from kaggle_environments.utils import structify
 
     return structify(engine._Environment__get_shared_state(seat).observation)
 

@@ -51,18 +51,26 @@ class CustomEncoder(nn.Module):
             module = call_with(name, factory, space_of(leaves), arguments=self._settings.args, key="net.args")
             if not isinstance(module, nn.Module):
                 raise InputError(f"{name} returned a {type(module).__name__}, not a torch.nn.Module")
+            _make_deterministic(module)
             firsts = {
                 leaf.name: torch.tensor(leaf.starts).view(leaf.shape)
                 if leaf.discrete
                 else torch.zeros(leaf.shape)
                 for leaf in leaves
             }
-            features = self._apply_to(
-                module.eval(), {key: torch.stack([one] * 3) for key, one in firsts.items()}
-            )
+            features = self._apply_to(module, {key: torch.stack([one] * 3) for key, one in firsts.items()})
         if not (isinstance(features, Tensor) and features.ndim == 2 and len(features) == 3):
             found = list(features.shape) if isinstance(features, Tensor) else f"a {type(features).__name__}"
             raise InputError(
                 f"{name} must give a tensor [batch, features], but gave {found} for a batch of 3"
             )
         return module, features.shape[1]
+
+
+def _make_deterministic(module: nn.Module) -> None:
+    module.eval()
+    for layer in module.modules():
+        if isinstance(layer, nn.RNNBase):  # cuDNN differentiates these only in `train` mode.
+            layer.train().dropout = 0
+    # With no gradient, as in play, attention's fast path gives other values at padded places.
+    torch.backends.mha.set_fastpath_enabled(False)

@@ -8,7 +8,7 @@ from sparring.data.model_file import ModelFile, decode, read_bytes
 from sparring.data.spec import GameSpec
 from sparring.envs.game import Game
 from sparring.errors import InputError
-from sparring.importing import is_same_code, names_code
+from sparring.importing import is_missing, is_same_code, names_code
 from sparring.runs.folder import RunFolder
 
 RANDOM = "random"
@@ -58,23 +58,24 @@ def read_policy(player: str | os.PathLike[str]) -> ModelFile:
     return decode(read_bytes(path), path).policy_only()
 
 
-def read_playable(player: str | os.PathLike[str], factory: str | None) -> ModelFile:
+def read_playable(player: str | os.PathLike[str], factory: str | None, chosen: bool) -> ModelFile:
     """A policy whose network may be built. What the file itself names as code is never imported.
 
     Args:
-        factory: the caller's `net.factory`, which serves for a lone file. A run folder supplies its own.
+        factory: a `net.factory` that the caller trusts. A run folder has its own, unless that file is gone.
+        chosen: the user has named it for these players. Otherwise it serves only if it is the same code.
     """
     name, file = os.fspath(player), read_policy(player)
     if not names_code(named := file.header.config.net.factory or ""):
         return file
-    if names_run(name) and not (factory and is_same_code(factory, named)):
-        factory = RunFolder(_without_best(name)).read_config().net.factory
-    if not factory:
-        raise InputError(
-            f"{name} was trained with the network {named}, and a policy file may not choose code to run. "
-            "Name its run folder, or name the code yourself: net.factory=FILE.py:NAME, or in `load` factory="
-        )
-    return file.with_factory(factory)
+    offered = factory if factory and (chosen or is_same_code(named, factory)) else None
+    own = RunFolder(_without_best(name)).read_config().net.factory if names_run(name) else None
+    if trusted := offered if offered and (not own or is_missing(own)) else own:
+        return file.with_factory(trusted)
+    raise InputError(
+        f"{name} was trained with the network {named}, and a policy file may not choose code to run. "
+        "Name its run folder, or name the code yourself: net.factory=FILE.py:NAME, or in `load` factory="
+    )
 
 
 def check_fit(name: str, policy: ModelFile, game: str, spec: GameSpec) -> None:

@@ -26,6 +26,8 @@ class State(StrEnum):
 class Account(BaseModel):
     """A member's counters as last reported."""
 
+    model_config = ConfigDict(ser_json_inf_nan="constants")
+
     counters: dict[str, float] = {}
     working: bool = False
     # It has left or fallen silent, and the steps that it held are counted as lost.
@@ -80,5 +82,6 @@ class Progress(BaseModel):
     evaluation: dict[str, Any] = {}
     best: Mark | None = None
     changes: list[Change] = []
-    # The coordinator's arguments that those changes have replaced.
-    overruled: dict[str, Any] = {}
+    # The settings that the coordinator was last started with, and those of their keys that a change replaced.
+    given: dict[str, Any] = {}
+    overruled: list[str] = []

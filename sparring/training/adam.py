@@ -29,7 +29,8 @@ class Adam:
         self._state = {f"{OPTIMIZER_PREFIX}steps": self._steps}
         offset = 0
         for (name, parameter), size in zip(parameters.items(), sizes, strict=True):
-            place = (parameter.shape, parameter.stride(), offset)
+            # A clone keeps the order of the axes, but not the gaps of a slice.
+            place = (parameter.shape, parameter.data.clone().stride(), offset)
             parameter.data = self._weights.as_strided(*place).copy_(parameter.data)
             parameter.grad = self._gradient.as_strided(*place)
             self._state[f"{OPTIMIZER_PREFIX}first_moment/{name}"] = self._first.as_strided(*place)

@@ -25,6 +25,10 @@ def start_from(source: ModelFile, policies: Policies) -> str:
         role: _by_leaf(arrays_of(role, source.tensors), spec, source.header.config.net)
         for role, spec in source.header.spec.by_role().items()
     }
+    if len(theirs) == 1:  # A lone role serves for any.
+        theirs = dict.fromkeys(policies, *theirs.values())
+    elif not theirs.keys() & policies.keys():
+        raise InputError(f"--init has the roles {', '.join(theirs)}, and this game has none of them")
     loaded, fresh = list[str](), list[str]()
     for role, policy in policies.items():
         arrays, tensors = theirs.get(role, {}), _by_leaf(policy.state_dict(), policy.spec, policy.settings)
@@ -35,8 +39,8 @@ def start_from(source: ModelFile, policies: Policies) -> str:
         for name, tensor in tensors.items():
             if name.endswith("normalizer.count"):
                 tensor.clamp_(max=_MOST_BATCHES)
-    if not loaded:
-        raise InputError("no tensor of --init fits this network; give the net.* settings of that policy")
+    if all(".normalizer." in name for name in loaded):
+        raise InputError("no weight of --init fits this network; give the net.* settings of that policy")
     unused = [name for name in join_roles(theirs) if name not in {*loaded, *fresh}]
     parts = [f"--init loaded {len(loaded)} of {len(loaded) + len(fresh)} tensors"]
     parts += [f"these start afresh: {_listed(fresh)}"] * bool(fresh)

@@ -7,7 +7,12 @@ from sparring.arena.check.observations import inspect_bounds
 from sparring.data.layout import MAX_MAGNITUDE, Array
 from sparring.data.spec import Leaf
 from sparring.envs.batch_env import BatchEnv
+from sparring.envs.env_list import EnvList
+from sparring.envs.gymnasium_vector import GymnasiumVector
 from sparring.envs.isolation.messages import outcome_arrays
+
+STALE_FLAGS = "terminated, truncated and over speak of the last step alone, so clear them in the next"
+_UNWRITTEN = 0x5A  # Each byte of the final observations, until the game writes them.
 
 
 class ArrayInspector:
@@ -15,6 +20,9 @@ class ArrayInspector:
         self._env, self._findings = env, findings
         self._arrays = outcome_arrays(env)
         self._ended = np.zeros_like(env.acting)
+        self._is_users = not isinstance(env, EnvList | GymnasiumVector)
+        for array in env.final_observations.values() if self._is_users else ():
+            array.view(np.uint8).fill(_UNWRITTEN)
 
     def inspect(self) -> None:
         env = self._env
@@ -23,7 +31,7 @@ class ArrayInspector:
             own = np.array(env.spec.seat_roles) == role
             for leaf in part.observations:
                 self._inspect_values(leaf, env.observations[leaf.name][env.acting & own])
-                self._inspect_values(
+                self._inspect_final(
                     leaf, env.final_observations[leaf.name][env.truncated & ~env.terminated & own]
                 )
             for leaf in part.actions:
@@ -39,6 +47,15 @@ class ArrayInspector:
             if array is not self._arrays.get(name):
                 problem = f"the BatchEnv has replaced its array of {name}, and play still reads the old one"
                 self._findings.add("rebound", name, problem, "fill it in place: array[:] = values")
+
+    def _inspect_final(self, leaf: Leaf, values: Array) -> None:
+        if self._is_users and values.size and (values.view(np.uint8) == _UNWRITTEN).all():
+            problem = f"a seat was truncated, but its final {leaf.name} was not written"
+            self._findings.add(
+                "endings", "final", problem, "fill final_observations before the game restarts"
+            )
+        else:
+            self._inspect_values(leaf, values)
 
     def _inspect_values(self, leaf: Leaf, values: Array) -> None:
         self._inspect_finite(leaf.name, values)
@@ -66,7 +83,10 @@ class ArrayInspector:
 
     def _inspect_endings(self) -> None:
         env = self._env
-        self._ended |= env.terminated | env.truncated
+        ending = env.terminated | env.truncated
+        if self._is_users and (ending & self._ended & ~env.over[:, None]).any():
+            self._findings.add("endings", "again", "a seat ends twice in one episode", STALE_FLAGS)
+        self._ended |= ending
         if not self._ended[env.over].all():
             self._findings.add(
                 "endings",

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from contextlib import closing, suppress
+from contextlib import closing
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from sparring.acting.actors import PolicyActor
 from sparring.acting.play import HOME, Play
 from sparring.acting.recorder import Recorder
 from sparring.arena.check.findings import Findings, Unplayable
-from sparring.arena.check.trials import steps_per_s, try_bot, try_episodes, try_seeds
+from sparring.arena.check.trials import steps_per_s, try_bot, try_episodes, try_kaggle, try_seeds
 from sparring.arena.episodes import check_count
 from sparring.config.layers import merge
 from sparring.config.request import given_settings
@@ -23,10 +23,12 @@ from sparring.data.spec import GameSpec, Leaf
 from sparring.envs.batch_env import BatchEnv
 from sparring.envs.find import find_game, make_env
 from sparring.envs.game import Game
+from sparring.envs.kaggle_games import KaggleGames
 from sparring.envs.presets import probe
 from sparring.errors import InputError
 from sparring.importing import end_game_import
 from sparring.nets.roles import load_policies, make_policies
+from sparring.runs.players import find_bot
 from sparring.training.trainer import Trainer
 
 EPISODES, MAX_STEPS = 20, 20_000
@@ -50,49 +52,54 @@ def check(
     """
     end_game_import()
     check_count(episodes)
-    given = given_settings(os.fspath(game), settings or {}) | _PLAIN
-    config = merge((found := find_game(merge(given))).preset, given)
-    findings, lengths, speed = Findings(), list[int](), None
-    with (
-        closing(make_env(config, _GAMES if found.make_batch else _PYTHON_GAMES)) as env,
-        suppress(Unplayable),
-    ):
-        try:
+    asked = given_settings(os.fspath(game), settings or {})
+    found, given = find_game(merge(asked)), asked | _PLAIN
+    # A game that asks for isolation may allow only one instance in a process.
+    games = (
+        1
+        if merge(found.preset, asked).rollout.isolation == "process"
+        else _GAMES
+        if found.make_batch
+        else _PYTHON_GAMES
+    )
+    findings = Findings()
+    result: dict[str, Any] = {"game": given["game"], "bots": list(found.bots)}
+    try:
+        with closing(make_env(merge(found.preset, given), games)) as env:
+            result |= _describe_spec(env.spec)
             lengths = try_episodes(env, findings, episodes, max_steps)
-            try_seeds(env, findings)
+            result |= {"episodes": len(lengths), "infos": list(env.take_infos(np.arange(0)))}
+            result["length_mean"] = float(np.mean(lengths)) if lengths else None
+            if isinstance(env, KaggleGames):
+                try_kaggle(env, findings)
+            else:
+                try_seeds(env, findings)
             for name, bot in found.bots.items():
                 try_bot(env, findings, name, bot)
-        except InputError as error:
-            if not findings.problems:  # Otherwise it follows from one of them.
-                findings.add("refused", "", "Sparring cannot play the game", str(error))
-    spec = env.spec
-    if not findings.problems:
-        spec, speed = _try_training(found, given)
-    return {
-        "game": config.game,
-        "seats": spec.seats,
-        "teams": spec.describe_teams(),
-        "spaces": {leaf.name: _describe(leaf) for leaf in spec.observations + spec.actions},
-        "reward_terms": list(spec.reward_terms),
-        "infos": list(env.take_infos(np.arange(0))),
-        "bots": list(found.bots),
-        "episodes": len(lengths),
-        "length_mean": float(np.mean(lengths)) if lengths else None,
-        "steps_per_s": speed,
-        "problems": list(findings.problems.values()),
-        "notes": findings.notes,
-    }
+        if not findings.problems:
+            result |= _try_training(found, given, games)
+    except (InputError, Unplayable) as error:
+        if not findings.problems:  # Otherwise it follows from one of them.
+            findings.add("refused", "", "`train` would refuse it", str(error))
+    return result | {"problems": list(findings.problems.values()), "notes": findings.notes}
 
 
-def _try_training(game: Game, given: Mapping[str, Any]) -> tuple[GameSpec, float]:
+def _try_training(game: Game, given: Mapping[str, Any], games: int) -> dict[str, Any]:
     """The spec as `train` would have it, and the game's speed."""
     spec, preset = probe(merge(given))
     check_settings(config := merge(preset, given), spec)
-    with closing(make_env(config, config.rollout.envs if game.make_batch else _PYTHON_GAMES)) as env:
+    for player in (*config.league.opponents, config.league.anchor, *config.eval.against):
+        find_bot(player, game)
+    with closing(make_env(config, config.rollout.envs if games == _GAMES else games)) as env:
         speed = steps_per_s(env)
         if config.net.factory or config.learner.objectives:
             _try_update(config, env)
-    return spec, speed
+    return _describe_spec(spec) | {"teams": spec.describe_teams(), "steps_per_s": speed}
+
+
+def _describe_spec(spec: GameSpec) -> dict[str, Any]:
+    spaces = {leaf.name: _describe(leaf) for leaf in spec.observations + spec.actions}
+    return {"seats": spec.seats, "spaces": spaces, "reward_terms": list(spec.reward_terms)}
 
 
 def _try_update(config: Config, env: BatchEnv) -> None:

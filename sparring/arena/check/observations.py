@@ -25,7 +25,8 @@ def inspect_observation(
             )
         if isinstance(own, spaces.Box | spaces.MultiBinary):
             low, high = (own.low, own.high) if isinstance(own, spaces.Box) else (0, 1)
-            inspect_bounds(findings, leaf, value, low, high)
+            rounded = value.astype(leaf.dtype) if np.dtype(leaf.dtype).kind == "f" else value
+            inspect_bounds(findings, leaf, rounded, low, high)
 
 
 def inspect_bounds(findings: Findings, leaf: Leaf, values: Array, low: Any, high: Any) -> None:

@@ -11,14 +11,16 @@ import numpy as np
 
 from sparring.acting.actors import RandomActor
 from sparring.acting.play import HOME, Endings, Play
-from sparring.arena.check.arrays import ArrayInspector
+from sparring.arena.check.arrays import STALE_FLAGS, ArrayInspector
 from sparring.arena.check.findings import Findings, Unplayable
 from sparring.arena.check.observations import inspect_observation
 from sparring.data.layout import Array
+from sparring.data.spec import Leaf
 from sparring.data.turn import Actor, Decision, Turn
 from sparring.envs.batch_env import BatchEnv
 from sparring.envs.env_list import EnvList
 from sparring.envs.game import Bot
+from sparring.envs.kaggle_games import KaggleGames
 
 _PATIENCE_S, _SHORT_S, _SHORT_STEPS = 30.0, 0.5, 200
 
@@ -28,13 +30,22 @@ def try_episodes(env: BatchEnv, findings: Findings, episodes: int, max_steps: in
     if isinstance(env, EnvList):
         env.inspect_with(partial(inspect_observation, findings))
     inspector, lengths, ages = ArrayInspector(env, findings), list[int](), np.zeros(env.games, int)
+    stuck = np.zeros(env.games, int)  # Steps in a row in which the game was over.
     for endings in _steps(env, seed=0, seconds=_PATIENCE_S):
         inspector.inspect()
+        stuck = (stuck + 1) * env.over
         if endings:
             lengths += ages[endings.games].tolist()
             ages[endings.games] = 0
         ages += 1
         if len(lengths) >= episodes:
+            if not isinstance(env, EnvList) and lengths[0] > 3 and (stuck > 3).any():
+                findings.add(
+                    "endings",
+                    "over again",
+                    "after its first episode a game is over at every step",
+                    STALE_FLAGS,
+                )
             return lengths
         if ages.max() > max_steps:
             findings.add(
@@ -47,6 +58,13 @@ def try_episodes(env: BatchEnv, findings: Findings, episodes: int, max_steps: in
             return lengths
     findings.notes.append(f"only {len(lengths)} episodes ended in {_PATIENCE_S:.0f} s")
     return lengths
+
+
+def try_kaggle(env: KaggleGames, findings: Findings) -> None:
+    """In place of the seeds, which are the engine's affair."""
+    if env.invalid_moves:
+        problem = "the engine called a move invalid that the mask allowed"
+        findings.add("invalid_move", "", problem, "make mask and decode agree with the game's rules")
 
 
 def try_seeds(env: BatchEnv, findings: Findings) -> None:
@@ -118,20 +136,24 @@ class _Refereed:
 
     def decide(self, turn: Turn) -> Decision:
         decision = self._bot.decide(turn)
+        given = decision.actions if isinstance(decision, Decision) else {}
         for leaf in self._roles[turn.role].actions:
-            actions, shape = decision.actions.get(leaf.name), (len(turn.seats), leaf.elements)
+            actions, shape = given.get(leaf.name), (len(turn.seats), leaf.elements)
             if actions is None or np.shape(actions) != shape:
                 mend = f"give Decision({{{leaf.name!r}: array}}), with an array (seats, {leaf.elements})"
                 self._findings.add(
                     "bot", self._name, f"the bot {self._name} gives no fitting {leaf.name}", mend
                 )
                 raise Unplayable
-            if leaf.masked and leaf.button is None and self._must_be_legal:
-                chosen = np.arange(max(leaf.sizes)) == np.asarray(actions)[..., None]
-                if not (chosen & turn.masks[leaf.name]).any(axis=2).all():
-                    mend = f"choose among turn.masks[{leaf.name!r}], counting the values from 0"
-                    self._findings.add(
-                        "bot", self._name, f"the bot {self._name} chose an illegal {leaf.name}", mend
-                    )
-                    raise Unplayable
+            if leaf.discrete and leaf.button is None and not self._is_legal(leaf, np.asarray(actions), turn):
+                problem = f"the bot {self._name} chose an illegal {leaf.name}"
+                self._findings.add("bot", self._name, problem, "count the values from 0, and heed turn.masks")
+                raise Unplayable
         return decision
+
+    def _is_legal(self, leaf: Leaf, actions: Array, turn: Turn) -> bool:
+        values = np.arange(max(leaf.sizes))
+        chosen = (values == actions[..., None]) & (values < np.array(leaf.sizes)[:, None])
+        return bool(
+            (chosen & turn.masks[leaf.name] if leaf.masked and self._must_be_legal else chosen).any(2).all()
+        )

@@ -48,7 +48,7 @@ def export(
         raise InputError(f"there is no {format} export; the formats are {' and '.join(_FORMATS)}")
     check_count(episodes)
     if format == "onnx":
-        onnx_file.check_installed()
+        onnx_file.prepare_libraries()
     _check_destination(path := Path(out).expanduser().absolute(), format)
     if not names_policy(os.fspath(player)):
         raise InputError(f"{player} is no run folder or policy file, and only a policy can be exported")
@@ -56,7 +56,7 @@ def export(
         player, (), game=game, settings=settings, seed=seed, greedy=False, games=episodes
     ) as lineup:
         # One reading for the export and for its check: a live run keeps replacing the file.
-        file = read_playable(player, lineup.config.net.factory)
+        file = read_playable(player, lineup.config.net.factory, chosen=True)
         actor, vectors = policy_actor(file, np.random.SeedSequence(seed)), None
         if format == "onnx":
             data, vectors, checked = onnx_file.make_onnx(actor, lineup.env, _find_role(actor, role))

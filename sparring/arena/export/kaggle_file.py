@@ -22,7 +22,7 @@ _FUTURE_IMPORT = re.compile(r"^from __future__ import .*\n", re.MULTILINE)
 _AGENT = """\
 {mark}
 # An agent for Kaggle's {environment}: version {version:,} of a policy, after {steps:,} steps.
-# It needs only NumPy.
+# It needs NumPy, and nothing of Sparring.
 
 from __future__ import annotations
 
@@ -34,7 +34,10 @@ EXPORTED_NETWORK = {network}
 SUBMISSION = Submission(NumpyPolicy(EXPORTED_NETWORK), {codec}, {seat_field!r})
 
 
-# Kaggle takes the last callable for the agent.
+# Kaggle takes the last callable for the agent, and a name that is defined again keeps its place.
+globals().pop("agent", None)
+
+
 def agent(observation, configuration=None):
     return SUBMISSION.answer(observation, configuration)
 """

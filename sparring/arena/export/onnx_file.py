@@ -1,6 +1,7 @@
 """The ONNX export: traced from the policy, verified in ONNX Runtime, and written with test vectors."""
 
 import logging
+import os
 import warnings
 from importlib.util import find_spec
 from pathlib import Path
@@ -25,7 +26,8 @@ _PRODUCER = "sparring"
 _MOST_DIFFERENCE = 1e-3
 
 
-def check_installed() -> None:
+def prepare_libraries() -> None:
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # Read at its import. Or it reports to its makers.
     if not all(map(find_spec, ("onnx", "onnxscript", "onnxruntime"))):
         raise InputError("the ONNX export needs the onnx extra: pip install onnx onnxscript onnxruntime")
 

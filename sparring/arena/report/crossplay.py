@@ -1,24 +1,34 @@
 """Plays the latest policies of several runs against each other."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import combinations, permutations
-from pathlib import Path
 from typing import Any
 
+from sparring.config.schema import Config
 from sparring.errors import InputError
+from sparring.importing import is_same_code
 from sparring.runs.folder import RunFolder
 
 
 def cross_play(folders: Mapping[str, RunFolder], episodes: int) -> Iterator[dict[str, Any]]:
     """A table for each game that two runs or more have a policy for."""
-    by_game = defaultdict[tuple[str, int], list[str]](list)
-    for name, folder in folders.items():
-        if (teams := folder.read_progress().spec.team_count) > 1 and folder.policy_file.exists():
-            by_game[Path(folder.read_config().game).name.replace(".py:", ":"), teams].append(name)
-    for (game, teams), names in by_game.items():
-        if episodes and len(names) > 1:
-            yield {"game": game, "names": names, **_play([folders[name] for name in names], teams, episodes)}
+    configs = {name: folder.read_config() for name, folder in folders.items()}
+    left = [
+        name
+        for name, folder in folders.items()
+        if episodes and folder.read_progress().spec.team_count > 1 and folder.policy_file.exists()
+    ]
+    while left:
+        first, teams = configs[left[0]], folders[left[0]].read_progress().spec.team_count
+        names = [name for name in left if _is_same_game(first, configs[name])]
+        left = [name for name in left if name not in names]
+        if len(names) > 1:
+            played = _play([folders[name] for name in names], teams, episodes)
+            yield {"game": first.game, "names": names, **played}
+
+
+def _is_same_game(first: Config, second: Config) -> bool:
+    return first.game_args == second.game_args and is_same_code(first.game, second.game)
 
 
 def _play(folders: list[RunFolder], teams: int, episodes: int) -> dict[str, Any]:
