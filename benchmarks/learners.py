@@ -9,14 +9,7 @@ from statistics import median
 import numpy as np
 import torch
 
-from sparring.acting.actors import PolicyActor
-from sparring.acting.play import HOME, Play
-from sparring.acting.recorder import Recorder
-from sparring.config.layers import merge
-from sparring.data.batch import gather
-from sparring.data.layout import STEP, Layout
-from sparring.envs.find import make_env
-from sparring.envs.presets import probe
+from benchmarks.batches import recorded
 from sparring.training.group import Group, open_store, visit_store
 from sparring.training.trainer import Trainer
 
@@ -25,18 +18,8 @@ _HOST, _TIMEOUT_S = "127.0.0.1", 120
 
 def version_s(game: str, versions: int, rank: int, learners: int, peer: Connection | None) -> float:
     torch.set_num_threads(1)
-    config = merge(probe(merge({"game": game}))[1], {"game": game})
-    env, seeds = make_env(config, 64), np.random.SeedSequence(rank)
-    env.reset(seeds)
-    trainer, layout = Trainer(config, env.spec, local_rank=rank), Layout(env.spec, config.net.state_width)
-    player = Trainer(merge(config.model_dump(), {"learner.device": "cpu"}), env.spec)
-    recorder = Recorder(env.spec, env.games * env.spec.seats, config.rollout.length, config.net.state_width)
-    play = Play(env, {HOME: PolicyActor({"": player.roles[""].policy}, seeds)}, recorder)
-    for _ in range(config.learner.batch // env.games + 2 * config.rollout.length):
-        play.step()
-    rows = np.concatenate(recorder.take_complete())
-    steps = np.flatnonzero(layout.columns(rows)["kind"] == STEP)[: config.learner.batch // learners]
-    batch = gather(layout, [(rows, steps)])
+    config, spec, (batch,) = recorded(game, 1, seed=rank, learners=learners)
+    trainer = Trainer(config, spec, local_rank=rank)
     group = None
     if peer:
         if rank == 0:

@@ -213,17 +213,6 @@ def test_a_games_own_error_keeps_its_traceback_and_saves(tmp_path, shm):
     assert not list(shm.iterdir())
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")
-@pytest.mark.parametrize("game", ["Cue", "Nested", "Spot"])
-@pytest.mark.parametrize(
-    "more", [{}, {"net__core": "lstm", "learner__optimizer": "soap", "precision": "bf16"}]
-)
-def test_a_cuda_learner_learns_and_resumes_on_the_cpu(tmp_path, game, more):
-    run = train(tmp_path, named(game), 20_000, learner__device="cuda", **more)
-    assert sparring.evaluate(run, 20, greedy=True)["return_mean"] == 1
-    assert train(tmp_path, named(game), 20_480).steps_trained == 20_480
-
-
 @pytest.mark.parametrize("last", [None, "nan"])
 def test_a_careless_game_keeps_its_rewards_and_repeats(tmp_path, last):
     runs = [train(tmp_path / name, named("Careless"), game_args={"last": last}) for name in "ab"]

@@ -31,8 +31,8 @@ class Average:
     @torch.no_grad()
     def update(self, version: int) -> None:
         rate = 1 / max(1, min(self._versions, _MAX_SHARE * version))
-        for name, parameter in self._live.items():
-            self._averaged[name].lerp_(parameter, rate)
+        if self._live:
+            torch._foreach_lerp_(list(self._averaged.values()), list(self._live.values()), rate)
 
     def replace_in(self, arrays: dict[str, Array]) -> dict[str, Array]:
         """For a checkpoint: the average as the policy, and the weights that train beside the optimiser's."""

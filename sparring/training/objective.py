@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from torch import Tensor, nn
 
@@ -11,8 +12,7 @@ from sparring.nets.cores import Timeline
 from sparring.rl.part import Part
 
 
-@dataclass(frozen=True)
-class Steps:
+class Steps(NamedTuple):
     """A batch on the learner's device. Unrolls lie end to end: step i + 1 follows i unless `ends[i]`."""
 
     observations: Tensors  # [B, *shape] raw, by leaf name.
