@@ -28,7 +28,7 @@ from sparring.arena.export.exporting import export
 from sparring.arena.export.network import describe_network
 from sparring.arena.export.numpy_policy import NumpyPolicy
 from sparring.cli.export import command
-from sparring.config.schema import Net
+from sparring.config.net import Net
 from sparring.data.model_file import Header, ModelFile
 from sparring.data.spaces import describe
 from sparring.data.turn import Turn

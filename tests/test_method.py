@@ -8,8 +8,8 @@ from gymnasium import spaces
 import sparring
 from sparring import Label, Pointer, Units
 from sparring.acting.actors import PolicyActor, RandomActor
+from sparring.config.net import Net
 from sparring.config.schedule import value_at
-from sparring.config.schema import Net
 from sparring.data.fit import check_settings
 from sparring.data.layout import mask_column, used_column
 from sparring.data.spaces import describe

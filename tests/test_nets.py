@@ -4,8 +4,9 @@ import torch
 from gymnasium import spaces
 from torch import distributions
 
-from sparring.config.schema import Net
+from sparring.config.net import Net
 from sparring.data.spaces import describe
+from sparring.data.spec import GameSpec
 from sparring.errors import InputError
 from sparring.nets.action_heads import ActionHeads, Features
 from sparring.nets.encoders import make_encoder
@@ -104,7 +105,10 @@ def test_normalizer_matches_numpy():
 
 
 def test_new_statistics_leave_values_alone(generator):
-    head, features = scramble(ValueHead(4)), torch.randn(16, 4, generator=generator)
+    head, features = (
+        scramble(ValueHead(4, GameSpec(observations=(), actions=()), Net())),
+        torch.randn(16, 4, generator=generator),
+    )
     head.loss(features, head(features), torch.randn(16, generator=generator), observe=True)
     before = head.mean(features)
     head.loss(features, head(features), 40 + 9 * torch.randn(16, generator=generator), observe=True)
@@ -113,7 +117,10 @@ def test_new_statistics_leave_values_alone(generator):
 
 
 def test_the_first_sparse_reward_sets_the_scale(generator):
-    head, features = ValueHead(4), torch.randn(16, 4, generator=generator)
+    head, features = (
+        ValueHead(4, GameSpec(observations=(), actions=()), Net()),
+        torch.randn(16, 4, generator=generator),
+    )
     head.loss(features, head(features), torch.zeros(16), observe=True)
     assert head.loss(features, head(features), torch.eye(16)[0] * 1000, observe=False) < 10
 

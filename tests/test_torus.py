@@ -3,7 +3,7 @@ import torch
 from gymnasium import spaces
 from torch import nn
 
-from sparring.config.schema import Net
+from sparring.config.net import Net
 from sparring.data.fit import check_settings
 from sparring.data.spaces import describe
 from sparring.errors import InputError

@@ -1,22 +1,14 @@
-"""Every setting, with its default and meaning. docs/settings.md is generated from this file."""
+"""Every setting but the network's, with its default and meaning. docs/settings.md is generated from them."""
 
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, model_validator
+from pydantic import BeforeValidator, Field, JsonValue, model_validator
 
+from sparring.config.fields import Float, Group, Int, as_list
+from sparring.config.net import Net
 from sparring.config.schedule import BonusSchedule, RateSchedule, Schedule, value_at
 from sparring.importing import short_name
-
-
-def _refuse_bool(value: Any) -> Any:
-    if isinstance(value, bool):
-        raise ValueError("Input should be a number")
-    return value
-
-
-def _as_list(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
 
 
 def _as_term(value: Any) -> Any:
@@ -24,7 +16,7 @@ def _as_term(value: Any) -> Any:
 
 
 def _as_terms(value: Any) -> Any:
-    names = _as_list(value)
+    names = as_list(value)
     return (
         dict.fromkeys(names, 1)
         if isinstance(names, list) and all(isinstance(n, str) for n in names)
@@ -35,15 +27,7 @@ def _as_terms(value: Any) -> Any:
 PPO = "ppo"
 MIN_TEMPERATURE, MAX_TEMPERATURE = 0.01, 100
 ISOLATED_GAMES, MAX_ISOLATED_GAMES = 8, 256
-Players = Annotated[list[str], BeforeValidator(_as_list), Field(max_length=64)]
-Int = Annotated[int, BeforeValidator(_refuse_bool)]
-Float = Annotated[float, BeforeValidator(_refuse_bool)]
-Width = Annotated[Int, Field(ge=1, le=16_384)]
-Filters = Annotated[Int, Field(ge=1, le=1024)]
-
-
-class Group(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+Players = Annotated[list[str], BeforeValidator(as_list), Field(max_length=64)]
 
 
 class Budget(Group):
@@ -121,66 +105,9 @@ class Rollout(Group):
         return self
 
 
-class Net(Group):
-    factory: str | None = Field(
-        None,
-        description="[Your own encoder](extending.md#networks), in place of the built-in ones: "
-        "`file.py:name`, `module:name` or an installed name.",
-    )
-    args: dict[str, JsonValue] = Field({}, description="Keyword arguments for it.")
-    hidden: list[Width] = Field(
-        [64, 64], max_length=64, description="Widths of the layers that policy and value share."
-    )
-    activation: Literal["tanh", "relu"] = Field("tanh", description="What follows each of those layers.")
-    rms_norm: bool = Field(
-        False,
-        description="Scale the last of them to a mean square of 1. Without that, `relu` lets values diverge "
-        "in some games whose episodes always end at a time limit.",
-    )
-    torus: list[Filters] = Field(
-        [],
-        max_length=64,
-        description="Filters of 3×3 convolutions that wrap around the edges, for each observation of shape "
-        "(rows, columns, channels).",
-    )
-    conv: list[Annotated[list[Filters], Field(min_length=3, max_length=3)]] = Field(
-        [],
-        max_length=64,
-        description="Plain convolutions for each such observation, as `[filters, kernel, stride]`.",
-    )
-    units: list[Width] = Field(
-        [32, 32],
-        min_length=1,
-        max_length=64,
-        description="Widths of the layers that encode each unit of a list.",
-    )
-    attention: bool = Field(
-        True, description="A pointer scores each unit by its encoding. `false` scores the slots by number."
-    )
-    masks: bool = Field(
-        True,
-        description="`false` ignores the legal and the used masks, for ablations. The game must then bear "
-        "illegal actions. Pointers still avoid empty slots.",
-    )
-    core: Literal["none", "lstm", "gru"] = Field(
-        "none", description="The memory that follows the shared layers. The heads read both."
-    )
-    core_size: Width = Field(64, description="Its width.")
-
-    @property
-    def state_width(self) -> int:
-        return self.core_size * {"none": 0, "gru": 1, "lstm": 2}[self.core]
-
-    @model_validator(mode="after")
-    def _one_kind_of_convolution(self) -> Self:
-        if self.torus and self.conv:
-            raise ValueError("net.torus and net.conv are for the same observations: set one of them to []")
-        return self
-
-
 class Term(Group):
     weight: Schedule = 1.0
-    args: dict[str, JsonValue] = {}
+    args: dict[str, JsonValue] = Field({})
 
 
 class Learner(Group):
@@ -399,16 +326,7 @@ FIXED_KEYS = (
     "init",
     "seats.roles",
     "seats.teams",
-    "net.factory",
-    "net.hidden",
-    "net.activation",
-    "net.rms_norm",
-    "net.torus",
-    "net.conv",
-    "net.units",
-    "net.attention",
-    "net.core",
-    "net.core_size",
+    *(f"net.{name}" for name in Net.model_fields if name not in ("args", "masks")),
     "learner.optimizer",
 )
 # `sparring set` may change the keys that start like these.

@@ -1,6 +1,7 @@
 """Which observations the network's settings apply to, and whether the settings fit the game."""
 
-from sparring.config.schema import Config, Net
+from sparring.config.net import Net
+from sparring.config.schema import Config
 from sparring.data.spec import GameSpec, Leaf
 from sparring.errors import InputError
 

@@ -48,8 +48,8 @@ def slow_preset(pace: Pace, chosen: dict[str, Any], usual_games: int, may_isolat
     if may_isolate and pace.waiting_s > max(pace.computing_s, SLOW_S):
         # This process has made the game too. Half of the memory is left for all else.
         room = usable_bytes() // (2 * servers * psutil.Process().memory_full_info().uss)
-        # Twice as many as the arithmetic says, since each also waits for its server's next batch.
-        to_fill_a_core = 2 ** math.ceil(1 + math.log2(sum(pace) / (pace.computing_s + _ISOLATION_S)))
+        # Four times as many as the arithmetic says, since each also waits for its server's next batch.
+        to_fill_a_core = 2 ** math.ceil(2 + math.log2(sum(pace) / (pace.computing_s + _ISOLATION_S)))
         games = chosen.get("rollout.envs", min(to_fill_a_core, MOST_GAMES, room))
         if 1 < games <= min(room, MOST_GAMES):
             return {"launch.servers": servers, "rollout.envs": games, "rollout.isolation": "process"}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from sparring.config.schema import Net
+from sparring.config.net import Net
 from sparring.data.spec import GameSpec, Leaf
 from sparring.nets.heads import ActionHead, AttentionHead, CategoricalHead, GaussianHead
 from sparring.nets.value import ValueHead

@@ -5,7 +5,7 @@ import math
 import torch
 from torch import Tensor, nn
 
-from sparring.config.schema import Net
+from sparring.config.net import Net
 from sparring.data.fit import convolved_shape
 from sparring.data.spec import Leaf
 from sparring.nets.encoders import CLIP, Encoder, exact_type, thinned

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from sparring.config.schema import Net
+from sparring.config.net import Net
 from sparring.data.batch import Batch
 from sparring.data.layout import Array
 

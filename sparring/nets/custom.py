@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import torch
 from torch import Tensor, nn
 
-from sparring.config.schema import Net
+from sparring.config.net import Net
 from sparring.data.spec import GameSpec
 from sparring.errors import InputError
 from sparring.importing import call_with, find_code

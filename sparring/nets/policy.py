@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from sparring.config.schema import Net
+from sparring.config.net import Net
 from sparring.data.fit import is_board
 from sparring.data.layout import Array
 from sparring.data.spec import GameSpec, Leaf
@@ -53,7 +53,7 @@ class Policy(nn.Module):
         width += self.core.width if self.core else 0
         self.width = width  # Of the features that the heads read.
         self.heads = ActionHeads(width, spec, settings)
-        self.value = ValueHead(width)
+        self.value = ValueHead(width, spec, settings)
 
     def initialize(self, seed: int) -> None:
         generator = torch.Generator().manual_seed(seed)
@@ -115,9 +115,9 @@ class Policy(nn.Module):
         return _features(shared, keys, count), after.detach().float()
 
     def read(self, features: Features, temperature: float) -> tuple[dict[str, Tensor], Tensor]:
-        """Each action head's odds and the value head's [B] outputs, from one pass over the features."""
+        """Each action head's odds and the value head's outputs, from one pass over the features."""
         *outputs, standard = project(features.shared, [*self.heads.named.values(), self.value])
-        return self.heads.read(outputs, features.keys, temperature), standard.view(-1)
+        return self.heads.read(outputs, features.keys, temperature), self.value.read(standard)
 
     def observe(self, observations: Tensors, part: Part = WHOLE) -> None:
         for name, encoder in self._encoders.items():

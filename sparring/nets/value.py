@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from sparring.config.net import Net
+from sparring.data.spec import GameSpec
 from sparring.nets import devices
 from sparring.nets.normalizer import Normalizer
 from sparring.rl.part import WHOLE, Part
@@ -16,7 +18,7 @@ class ValueHead(nn.Module):
     When the statistics move, the layer is rescaled to keep its predictions (PopArt, van Hasselt et al. 2016).
     """
 
-    def __init__(self, features: int) -> None:
+    def __init__(self, features: int, spec: GameSpec, settings: Net) -> None:
         super().__init__()
         # Zeros, so that the first targets have the scale of the rewards and not of random weights.
         self.weight = nn.Parameter(torch.zeros(1, features))
@@ -26,6 +28,10 @@ class ValueHead(nn.Module):
     def forward(self, features: Tensor) -> Tensor:
         """[B] expected returns, in deviations."""
         return nn.functional.linear(features, self.weight, self.bias).view(-1)
+
+    def read(self, outputs: Tensor) -> Tensor:
+        """The same from its linear layer's [1, B]."""
+        return outputs.view(-1)
 
     def in_reward_units(self, outputs: Tensor) -> Tensor:
         statistics = self.normalizer

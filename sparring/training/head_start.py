@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 
 from torch import Tensor
 
-from sparring.config.schema import Net
+from sparring.config.net import Net
 from sparring.data.model_file import ModelFile
 from sparring.data.spec import GameSpec
 from sparring.errors import InputError

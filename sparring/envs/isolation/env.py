@@ -19,7 +19,7 @@ from sparring.errors import InputError, RunError
 
 log = logging.getLogger(__name__)
 # A step waits this long for the first game to answer, and then this long for the others.
-_FIRST_S, _OTHERS_S = 0.25, 0.005
+_FIRST_S, _OTHERS_S = 0.25, 0.002
 _CLOSE_S = 3.0
 # Crashes in a row, for each game, with no episode finished. One after a long life does not count.
 _MAX_CRASHES, _LONG_LIFE_STEPS = 5, 1000

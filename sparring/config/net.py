@@ -1,0 +1,67 @@
+"""The network's settings."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, JsonValue, model_validator
+
+from sparring.config.fields import Group, Int
+
+Width = Annotated[Int, Field(ge=1, le=16_384)]
+Filters = Annotated[Int, Field(ge=1, le=1024)]
+
+
+class Net(Group):
+    factory: str | None = Field(
+        None,
+        description="[Your own encoder](extending.md#networks), in place of the built-in ones: "
+        "`file.py:name`, `module:name` or an installed name.",
+    )
+    args: dict[str, JsonValue] = Field({}, description="Keyword arguments for it.")
+    hidden: list[Width] = Field(
+        [64, 64], max_length=64, description="Widths of the layers that policy and value share."
+    )
+    activation: Literal["tanh", "relu"] = Field("tanh", description="What follows each of those layers.")
+    rms_norm: bool = Field(
+        False,
+        description="Scale the last of them to a mean square of 1. Without that, `relu` lets values diverge "
+        "in some games whose episodes always end at a time limit.",
+    )
+    torus: list[Filters] = Field(
+        [],
+        max_length=64,
+        description="Filters of 3×3 convolutions that wrap around the edges, for each observation of shape "
+        "(rows, columns, channels).",
+    )
+    conv: list[Annotated[list[Filters], Field(min_length=3, max_length=3)]] = Field(
+        [],
+        max_length=64,
+        description="Plain convolutions for each such observation, as `[filters, kernel, stride]`.",
+    )
+    units: list[Width] = Field(
+        [32, 32],
+        min_length=1,
+        max_length=64,
+        description="Widths of the layers that encode each unit of a list.",
+    )
+    attention: bool = Field(
+        True, description="A pointer scores each unit by its encoding. `false` scores the slots by number."
+    )
+    masks: bool = Field(
+        True,
+        description="`false` ignores the legal and the used masks, for ablations. The game must then bear "
+        "illegal actions. Pointers still avoid empty slots.",
+    )
+    core: Literal["none", "lstm", "gru"] = Field(
+        "none", description="The memory that follows the shared layers. The heads read both."
+    )
+    core_size: Width = Field(64, description="Its width.")
+
+    @property
+    def state_width(self) -> int:
+        return self.core_size * {"none": 0, "gru": 1, "lstm": 2}[self.core]
+
+    @model_validator(mode="after")
+    def _one_kind_of_convolution(self) -> Self:
+        if self.torus and self.conv:
+            raise ValueError("net.torus and net.conv are for the same observations: set one of them to []")
+        return self
