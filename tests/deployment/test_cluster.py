@@ -222,3 +222,18 @@ def test_the_autoscaler_follows_a_users_own_game(checkout, first, tmp_path, monk
     monkeypatch.chdir(overlay)
     pulled = sparring.pull(first.address, tmp_path / "catch")
     assert sparring.evaluate(pulled, episodes=200, greedy=True)["return_mean"] > 0.95
+
+
+def test_a_new_project_trains_as_its_readme_says(checkout, tmp_path, monkeypatch):
+    monkeypatch.chdir(sparring.new(tmp_path / "fresh").parent)
+    run("docker", "build", "--tag", "fresh:local", ".")
+    load_image("fresh:local")
+    with own_namespace("sparring-fresh") as fresh:
+        run("kubectl", "apply", "--warnings-as-errors", "-k", "deploy")
+        fresh.await_training("applied", servers=1, learners=1)
+        sparring.set_settings(fresh.address, {"budget.steps": 400_000})
+        status = fresh.await_status("finished", lambda status: status["state"] == "finished")
+        assert 400_000 <= status["steps_trained"] < 2e6
+        pulled = sparring.pull(fresh.address, "runs/from-cluster")
+    print(f"\n  score: {(score := sparring.evaluate(pulled, 400, against='random', greedy=True)['score'])}")
+    assert score > 0.7

@@ -4,12 +4,14 @@ import json
 import re
 import sys
 from functools import cache
+from pathlib import Path
 
 import kubernetes_validate
 import pytest
 import yaml
 from typer.main import get_command
 
+import sparring
 from sparring.cli.main import app
 from sparring.config.file import read_file
 from sparring.config.layers import merge
@@ -30,8 +32,10 @@ def rendered(folder):
     return list(yaml.safe_load_all(run(*need(["kubectl"]), "kustomize", folder)))
 
 
-@pytest.fixture(params=[DEPLOY, *OVERLAYS], ids=lambda folder: folder.name)
-def objects(request):
+@pytest.fixture(scope="module", params=[DEPLOY, *OVERLAYS, Path("new")], ids=lambda folder: folder.name)
+def objects(request, tmp_path_factory):
+    if request.param == Path("new"):
+        return rendered(sparring.new(tmp_path_factory.mktemp("new") / "Mein Spiel").with_name("deploy"))
     return PLAIN if request.param == DEPLOY else rendered(request.param)
 
 
