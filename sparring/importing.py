@@ -15,6 +15,10 @@ from typing import Any
 from sparring.errors import InputError
 
 Names = dict[str, Any]
+USE_A_FILE = (
+    "Other processes must import your code, so name it in its file, as in 'my_game.py:make'. "
+    "In a notebook, start its cell with %%writefile my_game.py"
+)
 _importing = ContextVar("importing", default=False)
 
 
@@ -91,6 +95,8 @@ def call_with(
 def import_module(name: str, folder: Path) -> Names:
     if not all(part.isidentifier() for part in name.split(".")):
         raise InputError(f"{name!r} is neither a module's name nor a .py file")
+    if name == "__main__":
+        raise InputError(f"__main__ is another module in each process. {USE_A_FILE}")
     _add_to_path(folder)
     try:
         return _define(name, lambda: importlib.import_module(name))

@@ -4,14 +4,14 @@ import os
 import re
 import signal
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from sparring.config.shorthands import with_shorthands
 from sparring.config.sources import parse_arguments, to_arguments
 from sparring.errors import InputError, RunError
-from sparring.importing import end_game_import
+from sparring.importing import USE_A_FILE, end_game_import
 from sparring.launch.display import open_display
 from sparring.launch.status import Status
 from sparring.launch.supervisor import run_processes
@@ -26,7 +26,7 @@ class Run:
     state: str  # "finished" or "stopped".
     steps_trained: int
     return_mean: float | None
-    status: Status  # As `sparring.status` gives it.
+    status: Status = field(repr=False)  # As `sparring.status` gives it.
 
     def __fspath__(self) -> str:
         return str(self.dir)
@@ -91,7 +91,7 @@ def train_until(
     quiet: bool,
 ) -> Run:
     if not isinstance(game, str | os.PathLike):
-        raise InputError(f"the game must be a name, such as 'CartPole-v1' or 'my_game.py:make', not {game!r}")
+        raise InputError(f"the game must be a name such as 'CartPole-v1', not {game!r}. {USE_A_FILE}")
     game = os.fspath(game)
     folder = Path(run_dir).expanduser() if run_dir else default_run_dir(game)
     arguments = to_arguments(overrides)
