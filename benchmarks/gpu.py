@@ -1,9 +1,8 @@
-"""A learner alone on a GPU, with and without CUDA graphs, and whole runs with more and more AI servers."""
+"""A learner alone on a GPU, and whole runs with more and more AI servers."""
 
 import argparse
 import time
 from itertools import cycle, islice
-from unittest.mock import patch
 
 import torch
 
@@ -11,7 +10,6 @@ from benchmarks.batches import recorded
 from benchmarks.live import cores_used, started, train
 from sparring.data.batch import Batch
 from sparring.launch.status import status
-from sparring.training import graphs
 from sparring.training.trainer import Trainer
 
 _WARM_UP, _TIMED = 48, 160
@@ -29,10 +27,8 @@ def version_s(trainer: Trainer, batches: list[Batch]) -> float:
 
 def time_learner(game: str) -> None:
     config, spec, batches = recorded(game, 3)
-    with patch.object(graphs, "_MAX_GRAPHS", 0):
-        plain = config.learner.batch / version_s(Trainer(config, spec), batches)
     rate = config.learner.batch / version_s(Trainer(config, spec), batches)
-    print(f"{game}, the learner alone: {rate:,.0f} steps/s; {plain:,.0f} without graphs", flush=True)
+    print(f"{game}, the learner alone: {rate:,.0f} steps/s", flush=True)
 
 
 def time_run(game: str, servers: str) -> None:

@@ -18,7 +18,6 @@ pytestmark = [
     pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA"),
     pytest.mark.filterwarnings("error::UserWarning"),
 ]
-# Whatever varies must reach a graph as a tensor.
 SCHEDULES = {"learner__entropy": [[0, 0.0], [60, 0.5]], "learner__lr": [[0, 1e-4], [60, 3e-4]]}
 
 
@@ -35,28 +34,25 @@ def trainers_and_batches(game, more, devices):
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_replayed_graphs_give_a_cpus_weights(case, monkeypatch):
-    (plain, replaying), batches = trainers_and_batches(*CASES[case], ["cpu", "cuda"])
-    replays, replay = [], torch.cuda.CUDAGraph.replay
-    monkeypatch.setattr(torch.cuda.CUDAGraph, "replay", lambda graph: replays.append(replay(graph)))
+def test_a_gpu_gives_a_cpus_weights(case):
+    (plain, queued), batches = trainers_and_batches(*CASES[case], ["cpu", "cuda"])
     for version in range(60):
         batch = batches[version % len(batches)]
-        replaying.load(plain.checkpoint(0))  # Or rounding would grow from version to version.
+        queued.load(plain.checkpoint(0))  # Or rounding would grow from version to version.
         before = {name: array.copy() for name, array in plain.weights().items()}
-        assert replaying.update(batch, 1) == pytest.approx(plain.update(batch, 1), rel=1e-3, abs=1e-5)
+        assert queued.update(batch, 1) == pytest.approx(plain.update(batch, 1), rel=1e-3, abs=1e-5)
         ours, theirs = (
             np.concatenate([(array - before[name]).ravel() for name, array in each.weights().items()])
-            for each in (replaying, plain)
+            for each in (queued, plain)
         )
         if version > 20:  # Until then, SOAP's eigenbases are barely determined.
-            torch.testing.assert_close(replaying.weights(), plain.weights(), atol=2e-5, rtol=1e-5)
+            torch.testing.assert_close(queued.weights(), plain.weights(), atol=2e-5, rtol=1e-5)
             assert np.abs(theirs).max() > 1e-4 and np.median(np.abs(ours - theirs)) < 1e-7
-    assert len(replays) >= 30
 
 
 @pytest.mark.parametrize("optimizer", ["adam", "soap"])
 @pytest.mark.filterwarnings("ignore:invalid value")
-def test_a_replayed_gradient_that_is_not_finite_is_skipped(optimizer):
+def test_a_gradient_that_is_not_finite_is_skipped(optimizer):
     (trainer,), (batch, *_) = trainers_and_batches("Pendulum-v1", {"learner__optimizer": optimizer}, ["cuda"])
     for _ in range(20):
         trainer.update(batch, 1)

@@ -86,12 +86,3 @@ def test_the_device_skips_a_non_finite_gradient_and_the_counts_follow(optimizer,
     saved = trainer.checkpoint(0).tensors
     assert trainer.version == trainer.steps_trained == saved["optimizer/steps"] == 20
     assert all(np.isfinite(array).all() for array in saved.values())
-
-
-@pytest.mark.parametrize("case", ["soap", "units, labels and a core"])
-def test_padding_changes_no_weight(case):
-    (plain, batch), (padded, _) = (trainer_and_batch(*CASES[case]) for _ in range(2))
-    assert len(batch.padded().following) == 32 > len(batch.following) > 0
-    for _ in range(3):
-        assert padded.update(batch.padded(), 1) == pytest.approx(plain.update(batch, 1), rel=1e-3, abs=1e-6)
-    torch.testing.assert_close(padded.weights(), plain.weights(), atol=1e-5, rtol=1e-5)

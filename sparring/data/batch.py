@@ -1,7 +1,7 @@
 """What the trainer gets: steps end to end, with no padding."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -22,17 +22,6 @@ class Batch:
         following = _select(self.following, self.following["role"] == number)
         states = None if self.states is None else self.states[own[self.ends]]
         return Batch(_select(self.steps, own), self.ends[own], self.terminated[own], following, states)
-
-    def padded(self) -> "Batch":
-        """The same steps, with spare states and following rows, so that batches come in few shapes."""
-        states = None if self.states is None else _rounded_up(self.states)
-        return replace(self, following=_rounded_up(self.following), states=states)
-
-
-def _rounded_up(rows: Array) -> Array:
-    """To one of four lengths an octave, by repeating the last."""
-    multiple = 1 << max(5, len(rows).bit_length() - 3)
-    return _select(rows, np.arange(len(rows) + -len(rows) % multiple).clip(max=len(rows) - 1))
 
 
 def _select(columns: Array, chosen: Array) -> Array:

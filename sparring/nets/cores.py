@@ -69,5 +69,4 @@ class Timeline(NamedTuple):
         unroll = batch.ends.cumsum() - batch.ends
         time = np.arange(len(unroll)) - np.append(0, batch.ends.nonzero()[0] + 1)[unroll]
         following = np.stack([time + 1, unroll])[:, batch.ends ^ batch.terminated]
-        following = following.take(np.arange(len(batch.following)), 1, mode="clip")  # For a padded batch.
         return cls(upload(batch.states), upload(np.stack([time, unroll])), upload(following), time.max() + 2)

@@ -1,6 +1,7 @@
 """The whole loss of a batch: the objectives on GAE advantages, the value's error and the entropy bonus."""
 
 import math
+from collections.abc import Mapping
 
 import torch
 from torch import Tensor
@@ -22,15 +23,12 @@ def batch_loss(
     objectives: Objectives,
     steps: Steps,
     config: Config,
-    weights: Tensor,
+    weights: Mapping[str, float],
+    entropy_weight: float,
     measure: bool,
 ) -> tuple[Tensor, dict[str, float]]:
     """The mean loss of these steps. With `measure` it also updates the return's statistics, and gives
-    figures of the whole batch.
-
-    Args:
-        weights: of each objective, then of the value's error, and last of the entropy.
-    """
+    figures of the whole batch."""
     settings, part = config.learner, steps.part
     features, after = policy.unroll(steps.observations, steps.following, steps.timeline)
     odds, predicted = policy.read(features, config.rollout.temperature)
@@ -53,13 +51,16 @@ def batch_loss(
     ratio = log_ratio.exp()
     outputs = Outputs(features.shared, odds, log_probs, ratio, used, values, targets, standard)
     losses = objectives.losses(steps, outputs)
-    loss = torch.dot(torch.stack([*losses.values(), value_loss, entropy]), weights)
+    loss = losses[PPO] if weights[PPO] == 1 else losses[PPO] * weights[PPO]
+    loss = loss.add(value_loss, alpha=settings.value_weight).sub(entropy, alpha=entropy_weight)
+    for name in (others := [name for name in losses if name != PPO]):
+        loss = loss.add(losses[name], alpha=weights[name])
     if not measure:
         return loss, {}
 
     with torch.no_grad():
         means = {"policy_loss": losses[PPO], "value_loss": value_loss, "entropy": entropy}
-        means |= {OBJECTIVE_PREFIX + name: each for name, each in losses.items() if name != PPO}
+        means |= {OBJECTIVE_PREFIX + name: losses[name] for name in others}
         over_ratios = {
             "kl": ratio - 1 - log_ratio,
             "clip_fraction": (ratio - 1).abs() > settings.clip,

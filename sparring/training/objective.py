@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from torch import Tensor, nn
 
@@ -12,7 +11,8 @@ from sparring.nets.cores import Timeline
 from sparring.rl.part import Part
 
 
-class Steps(NamedTuple):
+@dataclass(frozen=True)
+class Steps:
     """A batch on the learner's device. Unrolls lie end to end: step i + 1 follows i unless `ends[i]`."""
 
     observations: Tensors  # [B, *shape] raw, by leaf name.

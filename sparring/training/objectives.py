@@ -48,9 +48,8 @@ class Objectives:
                 raise InputError(f"the loss of {name} must be a tensor of one number, such as a .mean()")
         return losses
 
-    def weights_at(self, steps_trained: int) -> list[float]:
-        """In the order of the losses."""
-        return [value_at(self._weights[name], steps_trained) for name in self._each]
+    def weights_at(self, steps_trained: int) -> dict[str, float]:
+        return {name: value_at(weight, steps_trained) for name, weight in self._weights.items()}
 
     def parameters(self) -> dict[str, nn.Parameter]:
         return {

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from sparring.config.schedule import value_at
-from sparring.config.schema import PPO, Config
+from sparring.config.schema import Config
 from sparring.data.batch import Batch
 from sparring.data.layout import Array, mask_column, used_column
 from sparring.data.spec import GameSpec
@@ -19,7 +19,6 @@ from sparring.rl.part import WHOLE, Part
 from sparring.training.adam import Adam
 from sparring.training.average import Average
 from sparring.training.entropy_floor import EntropyFloor
-from sparring.training.graphs import Graphs
 from sparring.training.group import Group, Replica
 from sparring.training.loss import batch_loss
 from sparring.training.objective import Steps
@@ -45,10 +44,6 @@ class RoleTrainer:
         self._figures: dict[str, float] = {}
         self._has_statistics = False
         self._replica: Replica | None = None
-        self._graphs = Graphs(device)
-        # A graph would silently freeze whatever a user's code decides or counts in Python.
-        has_own_code = config.net.factory or config.learner.objectives.keys() - {PPO}
-        self._replays = device.type == "cuda" and not has_own_code
 
     def restart_average(self) -> None:
         self._average.restart()
@@ -60,23 +55,20 @@ class RoleTrainer:
 
     def differentiate(self, batch: Batch, part: Part, steps_trained: int, measure: bool) -> Tensor:
         """Takes the whole batch's gradient, and returns its norm."""
+        steps = self.to_device(batch, steps_trained, part)
         # A role that seldom acts may miss every batch that is measured.
         self._has_statistics = self._has_statistics or bool(self.policy.value.normalizer.count)
-        measure = measure or not self._has_statistics
-        settings, entropy_weight = self._config.learner, self._floor.weight(steps_trained)
-        weighting = [*self._objectives.weights_at(steps_trained), settings.value_weight, -entropy_weight]
-        weights = self._transfers.upload(np.array(weighting, np.float32))
-        self._lr = value_at(settings.lr, steps_trained) * self._throttle.share
-        if self._replays and not measure and not self._replica:
-            self._figures = {}
-            return self._graphs.run(
-                self._differentiate, self.to_device(batch.padded(), steps_trained), weights
-            )
-        steps = self.to_device(batch, steps_trained, part)
-        if measure:
+        if measure := measure or not self._has_statistics:
             self.policy.observe(steps.observations, part)
             self._uniform_entropy = self._floor.uniform_entropy(batch.steps, part)
-        norm = self._differentiate(steps, weights, measure)
+        entropy_weight = self._floor.weight(steps_trained)
+        weights = self._objectives.weights_at(steps_trained)
+        compute = partial(
+            batch_loss, self.policy, self._objectives, steps, self._config, weights, entropy_weight, measure
+        )
+        loss, self._figures = self._replica.loss(compute, part) if self._replica else compute()
+        self._lr = value_at(self._config.learner.lr, steps_trained) * self._throttle.share
+        norm = self._optimizer.differentiate(loss)
         if measure:
             self._figures |= {"grad_norm": norm.item(), "lr": self._lr, "entropy_weight": entropy_weight}
         return norm
@@ -129,8 +121,3 @@ class RoleTrainer:
         )
         self._transfers.await_uploads()
         return steps
-
-    def _differentiate(self, steps: Steps, weights: Tensor, measure: bool = False) -> Tensor:
-        compute = partial(batch_loss, self.policy, self._objectives, steps, self._config, weights, measure)
-        loss, self._figures = self._replica.loss(compute, steps.part) if self._replica else compute()
-        return self._optimizer.differentiate(loss)

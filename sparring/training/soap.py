@@ -12,7 +12,6 @@ from torch import Tensor, nn
 from sparring.data.layout import Array
 from sparring.data.model_file import OPTIMIZER_PREFIX
 from sparring.training.adam import Adam
-from sparring.training.graphs import Graphs
 
 _REFRESH_EVERY = 20
 _COVARIANCE_RATE = 0.01
@@ -54,7 +53,6 @@ class Soap(Adam):
     def __init__(self, parameters: Mapping[str, nn.Parameter], max_grad_norm: float) -> None:
         super().__init__(parameters, max_grad_norm)
         self._change = torch.zeros_like(self._weights)
-        self._graphs = Graphs(self._change.device)
         self._calls = 0  # Of `step`. The count of steps is on the device.
         self._matrices: list[_Matrix] = []
         for name, weight in parameters.items():
@@ -72,23 +70,16 @@ class Soap(Adam):
         """The weights change last and at once, so that a checkpoint after an error is whole."""
         if skip is not None:
             self._gradient.masked_fill_(skip, 0)  # Or it would spoil the covariances.
-        self._graphs.run(self._rotate_gradients)
+        for matrix in self._matrices:
+            matrix.rotate_gradient()
         self._add_step(self._change.zero_(), lr, skip)
-        self._graphs.run(self._unrotate_changes)
         self._calls += 1
-        if self._calls % _REFRESH_EVERY == 0:
-            for matrix in self._matrices:
+        for matrix in self._matrices:
+            matrix.unrotate_change()
+            if self._calls % _REFRESH_EVERY == 0:
                 matrix.refresh()
         self._weights.add_(self._change)
 
     def load_arrays(self, arrays: Mapping[str, Array]) -> None:
         super().load_arrays(arrays)
         self._calls = int(self._steps)
-
-    def _rotate_gradients(self) -> None:
-        for matrix in self._matrices:
-            matrix.rotate_gradient()
-
-    def _unrotate_changes(self) -> None:
-        for matrix in self._matrices:
-            matrix.unrotate_change()
