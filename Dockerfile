@@ -1,6 +1,6 @@
 # docker build --tag sparring:local .
 # With wheels in wheels/ (`make wheels`), the build uses those and no network.
-ARG BASE=python:3.11-slim
+ARG BASE=python:3.14-slim
 
 FROM $BASE AS libraries
 # cpu or cuda

@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+UV := uv==0.14.1
+INSTALL := $(BIN)/uv pip install --quiet --python .venv
 INSTALLED := .venv/.installed
 # The tests' oracle. Its own dependencies are over a hundred packages that Hungry Geese does not need.
 KAGGLE := kaggle-environments==1.33.3
@@ -11,10 +13,11 @@ DEVICE ?= cpu
 
 install: $(INSTALLED)
 
-$(INSTALLED): requirements.lock pyproject.toml
+$(INSTALLED): requirements.lock pyproject.toml .python-version
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --no-compile -r requirements.lock
-	$(BIN)/pip install --quiet --no-compile --no-deps --editable . $(KAGGLE)
+	$(BIN)/pip install --quiet $(UV)
+	$(INSTALL) --compile-bytecode --requirement requirements.lock
+	$(INSTALL) --no-deps --editable . $(KAGGLE)
 	touch $@
 
 demo: install
@@ -24,6 +27,8 @@ demo: install
 		--out runs/demo-geese/replay.html
 	$(BIN)/sparring report runs/demo-geese
 
+# Hundreds of processes start, and each would otherwise compile the source again.
+test: export PYTHONDONTWRITEBYTECODE=
 test: lint types
 	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
@@ -47,7 +52,7 @@ test-learning: install
 wheels: install
 	rm -rf wheels && mkdir wheels
 	$(BIN)/python tools/image/requirements.py $(DEVICE) --extras "$(EXTRAS)" $(WHEEL_FLAGS) > wheels/requirements.txt
-	$(BIN)/pip download --quiet --dest wheels --only-binary :all: --python-version 3.11 \
+	$(BIN)/pip download --quiet --dest wheels --only-binary :all: --python-version $$(cat .python-version) \
 		--constraint requirements.lock --requirement wheels/requirements.txt
 
 image:
@@ -84,9 +89,9 @@ generate: install
 	$(BIN)/python -m tools.settings_page > docs/settings.md
 	$(BIN)/python -m tools.monitoring
 
-# Takes the newest of everything but torch. Its own dependencies differ by platform, so they are left to it.
+# Takes the newest of everything. torch's own dependencies differ by platform, so they are left to it.
 lock:
 	rm -rf build/lock && $(PYTHON) -m venv build/lock
-	build/lock/bin/pip install --quiet $$(grep '^torch==' requirements.lock) --editable '.[atari,onnx,video,dev]'
+	build/lock/bin/pip install --quiet --editable '.[atari,onnx,video,dev]'
 	build/lock/bin/pip freeze --exclude-editable | grep -v -E '^(nvidia-|cuda-|triton)' | sed 's/+.*//' \
 		> requirements.lock

@@ -38,7 +38,7 @@ def build_network(workload: Workload, observation_size: int, outputs: int) -> nn
         *(nn.Flatten(), nn.Linear(64 * 7 * 7, 512), nn.ReLU()),
         nn.Linear(512, outputs),
     )
-    return network.to(memory_format=torch.channels_last)  # type: ignore[call-overload, no-any-return]
+    return network.to(memory_format=torch.channels_last)
 
 
 def seconds_per_call(work: Callable[[], object]) -> float:

@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TypeVar
 
 from benchmarks.child import running
 from sparring.runs.folder import RunFolder
@@ -15,10 +14,9 @@ from sparring.transport.credentials import Credentials
 
 CREDENTIALS = Credentials("")
 _NO_CREDENTIALS = ("env", "SPARRING_TOKEN=", "SPARRING_TOKEN_FILE=", "SPARRING_TLS=")
-Found = TypeVar("Found")
 
 
-def wait_for(condition: Callable[[], Found | None], timeout_s: float = 120) -> Found:
+def wait_for[Found](condition: Callable[[], Found | None], timeout_s: float = 120) -> Found:
     give_up_at = time.monotonic() + timeout_s
     while not (found := condition()):
         if time.monotonic() > give_up_at:

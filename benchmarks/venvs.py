@@ -7,7 +7,7 @@ from benchmarks.child import run_to_end
 
 VENVS = Path(__file__).resolve().parent / ".venvs"
 REQUIREMENTS = Path(__file__).resolve().parent / "peers" / "requirements"
-TORCH = "torch==2.13.0"
+TORCH = "torch==2.16.0"
 INSTALL_TIMEOUT_S = 1200
 
 

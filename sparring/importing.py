@@ -5,6 +5,7 @@ import importlib.util
 import inspect
 import sys
 import traceback
+from annotationlib import Format
 from collections.abc import Callable, Iterable, Mapping
 from contextvars import ContextVar
 from functools import cache
@@ -81,11 +82,16 @@ def find_code(name: str, key: str, group: str, built_in: Iterable[str] = ()) -> 
     return found  # type: ignore[no-any-return]
 
 
+def signature_of(factory: Callable[..., Any]) -> inspect.Signature:
+    """Without evaluating annotations, whose names may exist only for a type checker."""
+    return inspect.signature(factory, annotation_format=Format.FORWARDREF)
+
+
 def call_with(
     name: str, factory: Callable[..., Any], *first: Any, arguments: Mapping[str, Any], key: str
 ) -> Any:
     try:
-        inspect.signature(factory).bind(*first, **arguments)
+        signature_of(factory).bind(*first, **arguments)
     except TypeError as error:
         raise InputError(f"{name} must take {len(first)} positional and then its {key}: {error}") from None
     return factory(*first, **arguments)

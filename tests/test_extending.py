@@ -251,3 +251,10 @@ def test_a_vector_env_gives_them_in_every_mode(mode):
         env.step({"action": np.zeros((2, 1), int)})
     taken = env.take_infos(np.arange(2))
     np.testing.assert_equal([taken["count"], taken["<b>é.won"]], [[[3], [np.nan]], [[1], [np.nan]]])
+
+
+def test_a_factory_may_be_annotated_with_names_that_only_a_type_checker_has(tmp_path):
+    (file := tmp_path / "annotated_game.py").write_text(
+        "import gymnasium\ndef make(size: Absent = 1) -> Absent: return gymnasium.make('CartPole-v1')"
+    )
+    assert make_env(config_of(f"{file}:make", game_args={"size": 2}), 3).games == 3

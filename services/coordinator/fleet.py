@@ -21,7 +21,7 @@ _REVIEW_S = 5.0
 
 
 class Fleet:
-    def __init__(self, namespace: "Namespace", settings: Autoscale) -> None:
+    def __init__(self, namespace: Namespace, settings: Autoscale) -> None:
         self.trouble = ""
         self._namespace = namespace
         self._observer = Observer(settings.every_s)

@@ -81,7 +81,7 @@ def serve(
         return shell.restarting and not stop
 
 
-def _find_namespace() -> "Namespace":
+def _find_namespace() -> Namespace:
     from sparring.cluster.namespace import own_namespace  # The client takes a second to import.
 
     return own_namespace()

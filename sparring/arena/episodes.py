@@ -28,7 +28,7 @@ def play_episodes(lineup: Lineup, episodes: int) -> Endings:
     playing = np.arange(started := env.games)  # The number of the episode in each game.
     play.players[:] = np.where(playing[:, None] < episodes, lineup.seating(playing), filler)
     while (counted := playing < episodes).any():
-        check_length(play.lengths.max(where=counted[:, None], initial=0))
+        check_length(int(play.lengths.max(where=counted[:, None], initial=0)))
         if endings := play.step():
             sound = ~endings.crashed  # The others play the same episode's seating again.
             games, kept = endings.games[sound], counted[endings.games] & sound

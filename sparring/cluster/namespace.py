@@ -3,7 +3,7 @@
 import base64
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from kubernetes.client import ApiClient, ApiException, AppsV1Api, Configuration, CoreV1Api
 from kubernetes.config import ConfigException, load_incluster_config
@@ -11,7 +11,6 @@ from urllib3.exceptions import HTTPError
 
 from sparring.errors import InputError, RunError
 
-Reply = TypeVar("Reply")
 _NAME_FILE = Path("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
 _TIMEOUT_S = 5
 
@@ -45,7 +44,7 @@ class Namespace:
             change = {"data": {key: base64.b64encode(value.encode()).decode()}}
             self._call(self._core.patch_namespaced_secret, "fill secret", name, change)
 
-    def _call(self, method: Callable[..., Reply], doing: str, name: str, *body: Any) -> Reply:
+    def _call[Reply](self, method: Callable[..., Reply], doing: str, name: str, *body: Any) -> Reply:
         try:
             return method(name, self._name, *body, _request_timeout=_TIMEOUT_S)
         except ApiException as error:

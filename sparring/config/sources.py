@@ -121,7 +121,7 @@ def to_arguments(settings: Mapping[str, Any]) -> list[str]:
         try:
             # `tolist` admits NumPy's scalars and arrays.
             plain = json.loads(json.dumps(value, default=lambda array: array.tolist()))
-        except (AttributeError, TypeError, ValueError):
+        except AttributeError, TypeError, ValueError:
             raise InputError(
                 f"{key}={value!r} cannot be stored: settings hold numbers, text, lists and dicts"
             ) from None

@@ -17,7 +17,7 @@ class Batch:
     following: Array  # [U] the row after each end that is no termination, for its observation.
     states: Array | None = None  # [unrolls, state width] at their starts, for a recurrent policy.
 
-    def of_role(self, number: int) -> "Batch":
+    def of_role(self, number: int) -> Batch:
         own = self.steps["role"] == number
         following = _select(self.following, self.following["role"] == number)
         states = None if self.states is None else self.states[own[self.ends]]

@@ -45,12 +45,12 @@ class ModelFile:
     def is_checkpoint(self) -> bool:
         return any(name.startswith(OPTIMIZER_PREFIX) for name in self.tensors)
 
-    def with_factory(self, factory: str) -> "ModelFile":
+    def with_factory(self, factory: str) -> ModelFile:
         net = self.header.config.net.model_copy(update={"factory": factory})
         config = self.header.config.model_copy(update={"net": net})
         return ModelFile(self.header.model_copy(update={"config": config}), self.tensors)
 
-    def policy_only(self) -> "ModelFile":
+    def policy_only(self) -> ModelFile:
         kept = {name: array for name, array in self.tensors.items() if not name.startswith(OPTIMIZER_PREFIX)}
         return ModelFile(self.header, kept)
 

@@ -163,7 +163,7 @@ def pick_checked(nested: Any, leaf: Leaf) -> Array:
     try:
         value = np.asarray(pick(nested, leaf))
         stored = value.astype(leaf.dtype)
-    except (LookupError, TypeError, ValueError):
+    except LookupError, TypeError, ValueError:
         raise InputError(f"{leaf.name} is missing, or is not an array of numbers") from None
     if value.shape != leaf.shape:
         raise InputError(f"{leaf.name} has shape {value.shape}, but its space has {leaf.shape}")

@@ -121,7 +121,7 @@ class GameSpec(BaseModel):
             "+".join(names) if len(names) < 5 else f"{names[0]}+{len(names) - 1} more" for names in teams
         )
 
-    def by_role(self) -> dict[str, "GameSpec"]:
+    def by_role(self) -> dict[str, GameSpec]:
         """Each role as a game of one seat."""
         return {
             role: GameSpec(
@@ -148,7 +148,7 @@ class GameSpec(BaseModel):
     def has_images(self) -> bool:
         return any(leaf.height_axis is not None for leaf in self.observations)
 
-    def difference(self, other: "GameSpec", seating: bool = True) -> str | None:
+    def difference(self, other: GameSpec, seating: bool = True) -> str | None:
         """The first way in which `other` differs, in words. Without `seating`, only in what a policy sees."""
         ours, theirs = self._parts(seating), other._parts(seating)
         for name in ours | theirs:

@@ -63,7 +63,7 @@ class Label(spaces.Space[Any]):
         mask_by_button: the env gives this label one mask for each of the button's values.
     """
 
-    def __new__(cls, space: Any = None, *_: Any, **__: Any) -> "Label":
+    def __new__(cls, space: Any = None, *_: Any, **__: Any) -> Label:
         if cls is not Label:  # Copying and unpickling name the kind themselves.
             return super().__new__(cls)
         for plain, labelled in _KINDS.items():

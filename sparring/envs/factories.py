@@ -1,9 +1,8 @@
 """Calls a game's factories, and tells wrong game_args from faults in the game's own code."""
 
-import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import gymnasium
 
@@ -11,15 +10,14 @@ from sparring.config.schema import Config
 from sparring.envs.env_list import RENDER_MODES
 from sparring.envs.game import Game
 from sparring.errors import InputError
-
-Made = TypeVar("Made")
+from sparring.importing import signature_of
 
 
 class RefusedArguments(InputError):
     pass
 
 
-def call(game: str, factory: Callable[..., Made], *first: Any, arguments: Mapping[str, Any]) -> Made:
+def call[Made](game: str, factory: Callable[..., Made], *first: Any, arguments: Mapping[str, Any]) -> Made:
     try:
         return factory(*first, **arguments)
     except (gymnasium.error.DependencyNotInstalled, ImportError) as error:
@@ -40,14 +38,14 @@ def game_of(factory: Callable[..., Any], config: Config) -> Game:
     if isinstance(factory, type):
         return Game(make=factory)
     # One without parameters leaves the game_args to the `make` of the Game that it returns.
-    taken = config.game_args if inspect.signature(factory).parameters else {}
+    taken = config.game_args if signature_of(factory).parameters else {}
     made = call(config.game, factory, arguments=taken)
     if not isinstance(made, Game):
         if hasattr(made, "close"):
             made.close()
         return Game(make=factory)
 
-    def without_taken(function: Callable[..., Made] | None) -> Callable[..., Made] | None:
+    def without_taken[Made](function: Callable[..., Made] | None) -> Callable[..., Made] | None:
         if function is None or not taken:
             return function
         return lambda *first, **given: function(*first, **{k: v for k, v in given.items() if k not in taken})
@@ -80,7 +78,7 @@ def make_to_watch(make: Callable[..., Any], config: Config) -> Callable[[], Any]
 
 def _takes(factory: Callable[..., Any], /, *first: Any, **arguments: Any) -> bool:
     try:
-        inspect.signature(factory).bind(*first, **arguments)
+        signature_of(factory).bind(*first, **arguments)
     except TypeError:
         return False
     return True

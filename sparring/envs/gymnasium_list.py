@@ -32,7 +32,7 @@ class GymnasiumList(EnvList):
             result = env.step(each_action[game])
             try:
                 observation, rewards[game], terminated, truncated, info = result
-            except (TypeError, ValueError):
+            except TypeError, ValueError:
                 raise InputError(
                     "the game's step must return (observation, reward, terminated, truncated, info)"
                 ) from None

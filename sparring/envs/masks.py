@@ -81,7 +81,7 @@ def pad_mask(leaf: Leaf, mask: Any) -> Array:
                 rows[real] = _joined(leaf, part)
         else:
             padded[..., real] = _joined(leaf, mask)
-    except (LookupError, TypeError, ValueError):
+    except LookupError, TypeError, ValueError:
         raise InputError(_wrong_form(leaf)) from None
     return padded
 

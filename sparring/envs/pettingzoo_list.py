@@ -111,7 +111,7 @@ def trial_action(env: Any, agent: Any, observation: Any) -> Any:
         return space.sample()
     try:
         return space.sample(mask)
-    except (AssertionError, TypeError, ValueError, gymnasium.error.Error):
+    except AssertionError, TypeError, ValueError, gymnasium.error.Error:
         return None
 
 
@@ -133,7 +133,7 @@ def _rank_in(info: Any) -> float:
             return float(rank)
         if outcome is not None:
             return _RANK_OF_OUTCOME[outcome.lower()] if isinstance(outcome, str) else -float(outcome)
-    except (KeyError, TypeError, ValueError):
+    except KeyError, TypeError, ValueError:
         # Not an error: the env may use these keys for something else.
         warnings.warn(
             "info['rank'] is not a number, or info['outcome'] neither that nor win, draw or loss; "

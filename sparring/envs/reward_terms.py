@@ -40,7 +40,7 @@ class RewardSplitter:
             raise InputError(
                 f"info[{TERMS!r}] has {name!r}, but metadata[{TERMS!r}] lists only {', '.join(self._columns)}"
             ) from None
-        except (AttributeError, TypeError, ValueError):
+        except AttributeError, TypeError, ValueError:
             raise InputError(f"info[{TERMS!r}] must be a dict of numbers, not {given!r}") from None
         total = _number(reward)
         if not math.isfinite(total):

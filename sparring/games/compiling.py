@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from numba import njit
@@ -15,7 +15,6 @@ from numba.extending import register_jitable
 
 from sparring import Array
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 # No kernel allocates, so none needs to count references to its arrays.
 OPTIONS: Any = {"_nrt": False, "error_model": "numpy"}
 _PACKAGE, _FOLDER = "sparring.games.", Path(__file__).parent
@@ -45,7 +44,7 @@ def fingerprint(files: list[Path], folder: Path = _FOLDER) -> str:
     return digest.hexdigest()[:12]
 
 
-def kernel(function: Function, *also_made_from: str) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function, *also_made_from: str) -> Function:
     """Compiled for Python to call, and cached on disk.
 
     numba notices changes only in a kernel's own file, though it builds in parts and constants from others.
@@ -62,7 +61,7 @@ def kernel(function: Function, *also_made_from: str) -> Function:
     return cast(Function, compiled)
 
 
-def part(function: Function) -> Function:
+def part[Function: Callable[..., Any]](function: Function) -> Function:
     """Compiled into the kernels that call it. For Python it stays as it is."""
     register_jitable(no_cfunc_wrapper=True, forceinline=True, **OPTIONS)(function)
     return function

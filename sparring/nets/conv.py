@@ -25,7 +25,7 @@ class ConvEncoder(Encoder):
         for filters, kernel, stride in settings.conv:
             self.convolutions.extend([nn.Conv2d(channels, filters, kernel, stride), nn.ReLU(inplace=True)])
             channels = filters
-        self.convolutions.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.convolutions.to(memory_format=torch.channels_last)
 
     def forward(self, values: Tensor, dtype: torch.dtype) -> Tensor:
         standard = self.normalizer.standardize_rows_(values.to(self.exact, copy=True)).clamp_(-CLIP, CLIP)

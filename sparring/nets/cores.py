@@ -62,7 +62,7 @@ class Timeline(NamedTuple):
     length: int  # T
 
     @classmethod
-    def of(cls, batch: Batch, upload: Callable[[Array], Tensor]) -> "Timeline | None":
+    def of(cls, batch: Batch, upload: Callable[[Array], Tensor]) -> Timeline | None:
         """Worked out on the host, since its shapes depend on the data."""
         if batch.states is None:
             return None

@@ -100,7 +100,7 @@ class ImageEncoder(Encoder):
         for filters, kernel, stride in ((32, 2, 1), (64, 4, 2), (64, 3, 1)):
             self.convolutions.extend([nn.Conv2d(channels, filters, kernel, stride), nn.ReLU(inplace=True)])
             channels, height, width = filters, (height - kernel) // stride + 1, (width - kernel) // stride + 1
-        self.convolutions.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.convolutions.to(memory_format=torch.channels_last)
         self.width = channels * height * width
 
     def forward(self, values: Tensor, dtype: torch.dtype) -> Tensor:

@@ -29,4 +29,4 @@ class RmsNorm(nn.Module):
     """Scales each row of [B, width] to a mean square of 1, in fp32."""
 
     def forward(self, values: Tensor) -> Tensor:
-        return _RmsNorm.apply(values)  # type: ignore[no-any-return, no-untyped-call]
+        return _RmsNorm.apply(values)  # type: ignore[no-any-return]

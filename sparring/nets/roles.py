@@ -1,7 +1,6 @@
 """A player's networks: one Policy for each role, so that roles never share weights or statistics."""
 
 from collections.abc import Mapping
-from typing import TypeVar
 
 from sparring.config.schema import Config
 from sparring.data.layout import Array
@@ -10,7 +9,6 @@ from sparring.nets.hardware import CPU, choose_dtype
 from sparring.nets.policy import Policy
 
 Policies = Mapping[str, Policy]
-Value = TypeVar("Value")
 
 
 def make_policies(spec: GameSpec, config: Config, precision: str) -> Policies:
@@ -26,7 +24,7 @@ def load_policies(policies: Policies, arrays: Mapping[str, Array]) -> None:
         policy.load_arrays(arrays_of(role, arrays))
 
 
-def join_roles(by_role: Mapping[str, Mapping[str, Value]]) -> dict[str, Value]:
+def join_roles[Value](by_role: Mapping[str, Mapping[str, Value]]) -> dict[str, Value]:
     """All roles' arrays under distinct names, for one file."""
     return {name + _suffix(role): array for role, part in by_role.items() for name, array in part.items()}
 

@@ -40,4 +40,4 @@ class Tanh(nn.Module):
             return values.tanh_()
         if not values.requires_grad:
             return _in_place(values)
-        return _Tanh.apply(values)  # type: ignore[no-any-return, no-untyped-call]
+        return _Tanh.apply(values)  # type: ignore[no-any-return]

@@ -41,10 +41,10 @@ class _Wrap(torch.autograd.Function):
 class TorusConvolution(nn.Conv2d):
     def __init__(self, channels: int, filters: int) -> None:
         super().__init__(channels, filters, 3)
-        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.to(memory_format=torch.channels_last)
 
     def forward(self, maps: Tensor) -> Tensor:
-        padded: Tensor = _Wrap.apply(maps)  # type: ignore[no-untyped-call]
+        padded: Tensor = _Wrap.apply(maps)
         return super().forward(padded.permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
 
 

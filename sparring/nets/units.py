@@ -54,7 +54,7 @@ class UnitEncoder(Encoder):
         slots, count = values.shape[1], values.shape[0]
         units = standard.new_empty((slots, count, values.shape[2]), dtype=dtype)
         keys = self.layers(units.copy_(standard.transpose(0, 1)).flatten(0, 1))
-        pooled = _MaxOfFilled.apply(  # type: ignore[no-untyped-call]
+        pooled = _MaxOfFilled.apply(
             self.representation(keys).view(slots, count, -1), (values[:, :, :1] == 0).transpose(0, 1)
         )
         return pooled, keys.view(slots, count, -1)

@@ -105,7 +105,7 @@ class RunFolder:
             return Progress.model_validate_json(data).model_copy(update={"format": FORMAT})
         except InputError:
             raise
-        except (ValueError, LookupError, TypeError):
+        except ValueError, LookupError, TypeError:
             raise InputError(f"{self._progress_file} is damaged") from None
 
     @contextmanager

@@ -17,7 +17,7 @@ def last_line(path: Path) -> dict[str, Any]:
     for line in reversed(_tail(path).split(b"\n")[:-1]):
         try:
             return dict(json.loads(line))
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             continue
     return {}
 

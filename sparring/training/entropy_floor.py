@@ -53,6 +53,7 @@ class EntropyFloor:
 
     def _uniform_entropy(self, steps: Array) -> float:
         total = 0.0
+        entropy: Array | float
         for leaf in self._spec.actions:
             if leaf.restricted:
                 choices = np.clip(steps[mask_column(leaf)].sum(axis=2), 1, leaf.sizes)

@@ -12,7 +12,7 @@ from sparring.data.spec import GameSpec
 from sparring.errors import InputError
 from sparring.nets.arrays import copy_arrays, fits
 from sparring.nets.policy import encoded_leaves
-from sparring.nets.roles import Policies, Value, arrays_of, join_roles
+from sparring.nets.roles import Policies, arrays_of, join_roles
 
 # Statistics are taken as if from no more batches than this, so that they can follow another game.
 _MOST_BATCHES = 100
@@ -48,7 +48,7 @@ def start_from(source: ModelFile, policies: Policies) -> str:
     return "; ".join(parts)
 
 
-def _by_leaf(tensors: Mapping[str, Value], role: GameSpec, settings: Net) -> dict[str, Value]:
+def _by_leaf[Value](tensors: Mapping[str, Value], role: GameSpec, settings: Net) -> dict[str, Value]:
     """Encoders and heads are numbered, and another game's numbers mean other leaves."""
 
     def named(place: re.Match[str]) -> str:

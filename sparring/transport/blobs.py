@@ -22,7 +22,7 @@ class Blob:
     born_at: float = field(default_factory=time.monotonic)
 
     @classmethod
-    def of(cls, data: bytes, stamp: int = 0) -> "Blob":
+    def of(cls, data: bytes, stamp: int = 0) -> Blob:
         chunks = [data[start : start + CHUNK_BYTES] for start in range(0, len(data), CHUNK_BYTES)]
         return cls(_name(stamp, chunks), stamp, len(data), chunks)
 

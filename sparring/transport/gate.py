@@ -43,7 +43,7 @@ class Gate(grpc.ServerInterceptor):
         except DecodeError:
             self._meter.refuse("malformed")
             context.abort(grpc.StatusCode.INVALID_ARGUMENT, "the message is damaged")
-        except (StopIteration, grpc.RpcError):  # gRPC does not say which of the two it was.
+        except StopIteration, grpc.RpcError:  # gRPC does not say which of the two it was.
             self._meter.refuse("oversized_or_cut")
             context.abort(grpc.StatusCode.ABORTED, "the message is too large, or did not arrive whole")
 

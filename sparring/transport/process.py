@@ -28,7 +28,7 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 class ServeOptions:
     listen: str | None
     metrics_port: int
-    credentials: "Credentials"
+    credentials: Credentials
     # Started by the launcher, which holds the other end of standard input.
     supervised: bool
     restarted: bool

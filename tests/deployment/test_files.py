@@ -185,7 +185,7 @@ def test_every_query_parses(tmp_path):
     assert f"{len(rules)} rules found" in run(*need(["promtool"]), "check", "rules", tmp_path / "rules.yaml")
 
 
-@pytest.mark.parametrize(("device", "torch"), [("cpu", "torch==2.13.0+cpu"), ("cuda", "torch===2.13.0")])
+@pytest.mark.parametrize(("device", "torch"), [("cpu", "torch==2.16.0+cpu"), ("cuda", "torch===2.16.0")])
 def test_the_image_asks_for_the_right_torch(device, torch):
     lines = run(
         sys.executable, "tools/image/requirements.py", device, "--extras", "atari", cwd=ROOT

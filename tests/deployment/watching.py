@@ -13,7 +13,7 @@ from tests.running import get, wait_until
 
 UPSTREAM = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]["prometheus"]["image"]
 ROLES = {"coordinator", "ai-server", "dispatcher", "memory-pool", "learner"}
-_STAND_IN = """FROM python:3.11-slim
+_STAND_IN = """FROM python:3.14-slim
 COPY prometheus /bin/
 RUN install -d -o 65534 /prometheus
 USER 65534

@@ -44,7 +44,7 @@ def inspect_bounds(findings: Findings, leaf: Leaf, values: Array, low: Any, high
 def _array(findings: Findings, leaf: Leaf, observation: Any) -> Array:
     try:
         value = np.asarray(pick(observation, leaf))
-    except (LookupError, TypeError, ValueError):
+    except LookupError, TypeError, ValueError:
         value = np.array(None)
     if value.dtype.kind not in "biuf":
         problem = f"{leaf.name} is missing, or is not an array of numbers"

@@ -83,7 +83,7 @@ def is_export(path: Path) -> bool:
         with tarfile.open(path) as archive:
             main = archive.extractfile(MAIN) if archive.getnames() == [MAIN] else None
             return main is not None and _is_marked(main.read())
-    except (OSError, EOFError, tarfile.TarError):
+    except OSError, EOFError, tarfile.TarError:
         return False
 
 

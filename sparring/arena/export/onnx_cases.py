@@ -28,7 +28,7 @@ class Cases:
     def __len__(self) -> int:
         return len(self.outputs[VALUE])
 
-    def take(self, rows: Array) -> "Cases":
+    def take(self, rows: Array) -> Cases:
         return Cases(
             *({name: array[rows] for name, array in each.items()} for each in (self.inputs, self.outputs))
         )

@@ -67,7 +67,7 @@ def is_export(path: Path) -> bool:
 
     try:
         return bool(onnx.load(path, load_external_data=False).producer_name == _PRODUCER)
-    except (OSError, DecodeError):
+    except OSError, DecodeError:
         return False
 
 

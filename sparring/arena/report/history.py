@@ -27,7 +27,7 @@ class History:
     evaluations: list[Line]  # For each, the first line to have it, with the evaluated policy's steps.
 
     @staticmethod
-    def read(path: Path) -> "History":
+    def read(path: Path) -> History:
         try:
             lines = list(_sample(path)) if path.exists() else []
             if (last := last_line(path)) and lines[-1:] != [last]:

@@ -54,7 +54,7 @@ class GameProcess:
         """An outcome, or None for its greeting. Call it once it is readable or overdue."""
         try:
             message = self.connection.recv_bytes() if self.connection.poll() else b""
-        except (EOFError, OSError):
+        except EOFError, OSError:
             message = b""
         if not message:
             raise GameCrashed(self._obituary())

@@ -13,12 +13,12 @@ if TYPE_CHECKING:
     from sparring.games.geese.env import Geese
 
 
-def _observe(env: "Geese", seat: int) -> dict[str, Any]:
+def _observe(env: Geese, seat: int) -> dict[str, Any]:
     game, goose = divmod(seat, GEESE)
     return {"remainingOverageTime": 60, "index": goose, **env.scene(game)}
 
 
-def _act(env: "Geese", seat: int, answer: Any) -> dict[str, Array] | None:
+def _act(env: Geese, seat: int, answer: Any) -> dict[str, Array] | None:
     if answer is None:  # Kaggle fills in its default.
         answer = "NORTH"
     if not isinstance(answer, str) or answer not in DIRECTIONS:
@@ -26,14 +26,14 @@ def _act(env: "Geese", seat: int, answer: Any) -> dict[str, Array] | None:
     return _move(env, seat, DIRECTIONS.index(answer))
 
 
-def _forfeit(env: "Geese", seat: int) -> dict[str, Array]:
+def _forfeit(env: Geese, seat: int) -> dict[str, Array]:
     """A goose that turns back vanishes at once. Before its first move it needs a heading to turn from."""
     place = divmod(seat, GEESE)
     env.heading[place] = max(env.heading[place], 0)
     return _move(env, seat, env.heading[place] ^ 2)
 
 
-def _move(env: "Geese", seat: int, direction: int) -> dict[str, Array]:
+def _move(env: Geese, seat: int, direction: int) -> dict[str, Array]:
     return {ACTION_LEAF: env.to_actions(np.array([seat]), np.array([direction]))}
 
 
