@@ -8,7 +8,7 @@ KAGGLE := kaggle-environments==1.33.3
 
 DEVICE ?= cpu
 
-.PHONY: install demo test lint types test-learning wheels image smoke test-cluster
+.PHONY: install demo test pytest lint types test-learning wheels image smoke test-cluster
 .PHONY: chaos soak fleet benchmark benchmark-rest ablation generate lock
 
 install: $(INSTALLED)
@@ -29,7 +29,10 @@ demo: install
 
 # Hundreds of processes start, and each would otherwise compile the source again.
 test: export PYTHONDONTWRITEBYTECODE=
-test: lint types
+test: lint
+	$(MAKE) --jobs 2 types pytest
+
+pytest: install
 	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 lint: install

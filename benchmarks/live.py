@@ -46,7 +46,9 @@ class LiveRun:
 
     def processes(self) -> list[tuple[str, psutil.Process]]:
         members = [(each["role"], psutil.Process(each["pid"])) for each in status(self.folder)["members"]]
-        return [("launcher", psutil.Process(self._process.pid)), *members]
+        launcher = psutil.Process(self._process.pid)
+        others = {launcher, *launcher.children(recursive=True)} - {process for _, process in members}
+        return [*(("launcher", process) for process in others), *members]
 
     def _line_after(self, line: Line, seconds: float) -> Line:
         self.seconds_until(lambda now: now["elapsed_s"] >= line["elapsed_s"] + seconds)

@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import random
 import resource
+import sys
 import time
 from pathlib import Path
 
@@ -248,3 +249,12 @@ class Native(Counter):
 
     def close(self):
         Native.alive = False
+
+
+def leaves_its_draws(folder):
+    Path(folder, str(os.getpid())).write_text(f"{random.random()} {np.random.random()} {_torch_draw()}")
+    return gymnasium.make("CartPole-v1")
+
+
+def _torch_draw():
+    return sys.modules["torch"].rand(()).item() if "torch" in sys.modules else random.random()

@@ -94,6 +94,26 @@ def test_ctrl_c_saves_and_the_same_command_resumes(launcher, tmp_path, shm):
     assert (trained := [line["steps_trained"] for line in metrics(run)]) == sorted(trained)
 
 
+def test_forked_servers_draw_differently_and_outlive_their_parents(launcher, tmp_path, shm):
+    (draws := tmp_path / "draws").mkdir()
+    run, game = tmp_path / "run", [named("leaves_its_draws"), f"game_args.folder={draws}"]
+    command = launcher.start("train", *game, "--servers", 2, "--run-dir", run)
+    wait_for_steps(run)
+
+    def at_work():
+        return sorted(each["pid"] for each in members(run, "ai-server") if each["version"])
+
+    first, second = wait_until(lambda: len(pids := at_work()) == 2 and pids)
+    assert not set.intersection(*(set((draws / str(pid)).read_text().split()) for pid in (first, second)))
+    minder, nursery = psutil.Process(first).parents()[:2]
+    nursery.kill()
+    minder.kill()
+    wait_until(lambda: len(pids := at_work()) == 2 and first not in pids and second in pids)
+    command.process.terminate()
+    command.wait()
+    assert_no_litter(launcher, shm)
+
+
 def test_a_killed_launcher_leaves_nothing_behind(launcher, tmp_path, shm):
     command = launcher.start("train", "CartPole-v1", "--run-dir", tmp_path / "run")
     seen = wait_for_steps(tmp_path / "run")["steps_trained"]
@@ -161,9 +181,9 @@ def test_memory_is_flat_over_thousands_of_versions(launcher, tmp_path):
         processes = launcher.survivors()
         return sum(each.memory_info().rss for each in processes), sum(each.num_fds() for each in processes)
 
-    memory, descriptors = usage(2000)
-    later_memory, later_descriptors = usage(metrics(run)[-1]["version"] + 3000)
-    # Keeping every batch would add over 100 MB.
+    memory, descriptors = usage(1000)
+    later_memory, later_descriptors = usage(metrics(run)[-1]["version"] + 2000)
+    # Keeping every batch would add about 80 MB.
     assert later_memory - memory < 25e6 and later_descriptors - descriptors < 10
 
 

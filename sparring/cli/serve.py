@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from sparring.children import ONE_THREAD
+from sparring.children import SERVICE_DEFAULTS
 from sparring.cli.options import GAME_HELP, Minutes, Seed, Settings, Steps
 from sparring.errors import InputError
 
@@ -52,9 +52,7 @@ def command(
     restarted: Annotated[bool, Option("--restarted", hidden=True)] = False,
 ) -> None:
     """Run one service. All of a run's services need the same SPARRING_TOKEN, and SPARRING_TLS if any."""
-    # A game may fork, but its children never use gRPC, whose handlers would stall the fork.
-    os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
-    os.environ.update(ONE_THREAD | dict(os.environ))
+    os.environ.update(SERVICE_DEFAULTS | dict(os.environ))
     # Until it has anything to drain. As a container's first process it would otherwise ignore the signal.
     signal.signal(signal.SIGTERM, lambda number, _: os._exit(128 + number))
     from sparring.transport.credentials import environment_credentials

@@ -1,6 +1,8 @@
 """One service's process, started by the launcher."""
 
 import logging
+import os
+import signal
 import subprocess
 import sys
 import threading
@@ -15,7 +17,9 @@ import psutil
 
 from sparring.children import kill_group
 from sparring.errors import MESSAGE_PREFIX, ending_of
+from sparring.launch.nursery import Forked, Nursery
 
+type Process = subprocess.Popen[bytes] | Forked
 FROZEN_S = 5.0
 _KEPT_LINES = 200
 _MAX_LINE_BYTES = 1 << 14
@@ -58,27 +62,34 @@ class Output:
             self._file.close()
 
 
+def _launch(arguments: list[str], starter: Nursery | Mapping[str, str]) -> Process:
+    """Its own group keeps the terminal's Ctrl-C away, so that the launcher can stop the run in order. It
+    watches standard input, which closes however the launcher dies."""
+    if isinstance(starter, Nursery):
+        return starter.fork(arguments)
+    return subprocess.Popen(
+        # -P: a file in the working directory must not stand in for one of Python's own modules.
+        [sys.executable, "-P", "-m", "sparring", *arguments],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        env=starter,
+        process_group=0,
+    )
+
+
 class Child:
-    def __init__(self, name: str, arguments: Sequence[str], environment: Mapping[str, str]) -> None:
+    def __init__(self, name: str, arguments: Sequence[str], starter: Nursery | Mapping[str, str]) -> None:
+        """`starter` forks it, or is the environment of a new interpreter."""
         self.name = name
         self.output = Output()
-        self._arguments, self._environment = arguments, environment
+        self._arguments, self._starter = arguments, starter
         self.start()
 
     def start(self, *flags: str) -> None:
         self.output.lines.clear()
         self.started_at = time.monotonic()
-        # Its own group keeps the terminal's Ctrl-C away, so that the launcher can stop the run in order.
-        # It watches standard input, which closes however the launcher dies.
-        self._process = subprocess.Popen(
-            # -P: a file in the working directory must not stand in for one of Python's own modules.
-            [sys.executable, "-P", "-m", "sparring", "serve", "--supervised", *flags, *self._arguments],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            env=self._environment,
-            process_group=0,
-        )
+        self._process = _launch(["serve", "--supervised", *flags, *self._arguments], self._starter)
         self._reader = threading.Thread(target=self._read, args=(self._process,), daemon=True)
         self._reader.start()
         self._reaped = self._froze = False
@@ -94,7 +105,9 @@ class Child:
         return self._process.returncode
 
     def terminate(self) -> None:
-        self._process.terminate()
+        if self._process.poll() is None and self._process.pid:
+            with suppress(ProcessLookupError):
+                os.kill(self._process.pid, signal.SIGTERM)
 
     def kill(self, after_s: float = 0) -> None:
         """Ends it, and whatever its games started."""
@@ -130,11 +143,11 @@ class Child:
 
     def _is_stopped(self) -> bool:
         """By a signal. Being slow, or held by a debugger, is no reason to be killed."""
-        with suppress(psutil.Error):
+        with suppress(psutil.Error):  # Also for the 0 of one that is yet to be forked.
             return psutil.Process(self._process.pid).status() == psutil.STATUS_STOPPED
         return False
 
-    def _read(self, process: subprocess.Popen[bytes]) -> None:
+    def _read(self, process: Process) -> None:
         assert process.stdout
         with process.stdout as pipe:
             while line := pipe.readline(_MAX_LINE_BYTES):

@@ -10,10 +10,11 @@ from pathlib import Path
 
 import grpc
 
-from sparring.children import child_environment
+from sparring.children import SERVICE_DEFAULTS, child_environment
 from sparring.data.scratch import Scratch, sweep
 from sparring.errors import InputError, RunError
 from sparring.launch.child import Child
+from sparring.launch.nursery import FORKED_ROLES, Nursery
 from sparring.launch.status import CoordinatorClient, Status
 from sparring.transport.credentials import Credentials, environment_tls
 from sparring.transport.process import StopFlag
@@ -35,11 +36,13 @@ class Supervisor:
         self._client = CoordinatorClient(self._address, Credentials(token, environment_tls()))
         self._environment = {
             "GRPC_VERBOSITY": "ERROR",
+            **SERVICE_DEFAULTS,
             **child_environment(),
             "PYTHONFAULTHANDLER": "1",
             "PYTHONUNBUFFERED": "1",
             "SPARRING_TOKEN": token,
         }
+        self._nursery = Nursery(self._environment) if FORKED_ROLES else None
         own = ["coordinator", f"--run-dir={run_dir}", f"--listen={self._address}", "--", *arguments]
         self._coordinator = Child("coordinator", own, self._environment)
         self._children = {"coordinator": self._coordinator}
@@ -75,6 +78,8 @@ class Supervisor:
 
     def close(self) -> None:
         self._client.close()
+        if self._nursery:
+            self._nursery.close()
         orderly = self._status is not None and self._status["state"] in _ENDED
         # The run has ended, or is past saving: only the coordinator has anything left to do.
         for child in self._children.values():
@@ -113,9 +118,8 @@ class Supervisor:
         ):
             for name in (f"{role}-{number}" for number in range(count)):
                 if name not in self._children:
-                    self._children[name] = Child(
-                        name, [role, f"--coordinator={self._address}"], self._environment
-                    )
+                    starter = self._nursery if self._nursery and role in FORKED_ROLES else self._environment
+                    self._children[name] = Child(name, [role, f"--coordinator={self._address}"], starter)
         if self._status:
             for child in self._children.values():
                 child.output.save_to(self._run_dir / "logs" / f"{child.name}.log")
