@@ -8,7 +8,7 @@ KAGGLE := kaggle-environments==1.33.3
 
 DEVICE ?= cpu
 
-.PHONY: install demo test pytest lint types test-learning wheels image smoke test-cluster
+.PHONY: install demo test pytest lint types test-long test-learning wheels image smoke test-cluster
 .PHONY: chaos soak fleet benchmark benchmark-rest ablation generate lock
 
 install: $(INSTALLED)
@@ -47,6 +47,9 @@ types: install
 	ln -s "$(CURDIR)"/benchmarks "$(CURDIR)"/tools build/typed/
 	cd build/typed && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache \
 		sparring tools benchmarks/*.py
+
+test-long: install
+	$(BIN)/pytest -m long
 
 test-learning: install
 	$(BIN)/pytest -m learning -s

@@ -25,12 +25,20 @@ def install(peer: str) -> None:
         return
     print(f"Installing {peer} in {VENVS / peer}", file=sys.stderr)
     VENVS.mkdir(exist_ok=True)
-    pip_install = [python_of(peer), "-m", "pip", "install", "--no-deps"]
+    pip_install = [
+        sys.executable,
+        "-m",
+        "uv",
+        "pip",
+        "install",
+        "--compile-bytecode",
+        "--python",
+        python_of(peer),
+    ]
     for command in (
         [sys.executable, "-m", "venv", "--clear", str(VENVS / peer)],
-        # Alone and first, so that no other package's requirement chooses a different build of it.
-        [*pip_install, TORCH],
-        [*pip_install, "--requirement", str(requirements)],
+        [*pip_install, TORCH],  # With its own dependencies, which differ by platform.
+        [*pip_install, "--no-deps", "--requirement", str(requirements)],
     ):
         run_to_end(command, VENVS / f"{peer}.log", INSTALL_TIMEOUT_S)
     installed_pins.write_text(pins)

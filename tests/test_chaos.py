@@ -11,6 +11,7 @@ from tests.chaos.faults import KILL, STOP, Fault
 from tests.chaos.harness import Chaos
 
 
+@pytest.mark.long
 def test_a_run_survives_a_series_of_faults(tmp_path):
     with closing(Chaos(tmp_path, random.Random(0), servers=2, dispatchers=1, learners=2)) as chaos:
         for fault in (

@@ -214,6 +214,7 @@ def test_two_learners_learn_on_loopback_alone_and_balance(launcher, tmp_path):
     assert sparring.load(run).steps_trained == metrics(run)[-1]["steps_trained"]
 
 
+@pytest.mark.long
 def test_members_of_every_role_join_and_drain_without_losing_a_step(launcher, tmp_path):
     address, run = f"unix:{tmp_path / 'socket'}", tmp_path / "run"
     roles = ("learner", "memory-pool", "dispatcher", "ai-server")

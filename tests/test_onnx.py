@@ -92,7 +92,9 @@ def assert_gives(session, inputs, outputs):
         np.testing.assert_allclose(found, expected, rtol=0, atol=1e-5, err_msg=name)
 
 
-@pytest.mark.parametrize("name", GAMES)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.long] * (name == "duel")) for name in GAMES]
+)
 def test_onnx_runtime_matches_the_policy_at_batch_1_and_7(tmp_path, name):
     file, result = exported(tmp_path, *GAMES[name])
     session = onnxruntime.InferenceSession(result["file"])

@@ -33,6 +33,7 @@ def scrape(member):
     return {sample.name: sample.value for family in families for sample in family.samples}
 
 
+@pytest.mark.long
 def test_eight_servers_learn_relay_weights_and_balance(launcher, tmp_path, shm):
     run = tmp_path / "runs" / "CartPole-v1"
     command = launcher.start("train", "CartPole-v1", "--servers", 8, "--dispatchers", 2)
@@ -172,6 +173,7 @@ def test_overwrite_mode_drops_instead_of_waiting(launcher, tmp_path):
     assert_balanced(metrics(tmp_path / "run")[-1])
 
 
+@pytest.mark.long
 def test_memory_is_flat_over_thousands_of_versions(launcher, tmp_path):
     run = tmp_path / "run"
     launcher.start("train", "CartPole-v1", "checkpoint.every_s=0.5", "--run-dir", run)

@@ -134,7 +134,7 @@ class Child:
             return (
                 "hung for longer than rollout.step_timeout_s (if the game is only slow, lower rollout.envs)"
             )
-        return ending_of(code)
+        return ending_of(code or 0)
 
     def last_words(self) -> str:
         lines = list(self.output.lines)
