@@ -7,7 +7,8 @@ from benchmarks.child import run_to_end
 
 VENVS = Path(__file__).resolve().parent / ".venvs"
 REQUIREMENTS = Path(__file__).resolve().parent / "peers" / "requirements"
-TORCH = "torch==2.16.0"
+# Sample Factory needs torch.jit.script, which 2.16 no longer has.
+TORCH = {"sample-factory": "torch==2.13.0", "stable-baselines3": "torch==2.16.0"}
 INSTALL_TIMEOUT_S = 1200
 
 
@@ -19,7 +20,7 @@ def python_of(peer: str) -> str:
 def install(peer: str) -> None:
     """Build the peer's venv, unless it was already built from the same pins."""
     requirements = REQUIREMENTS / f"{peer}.txt"
-    pins = f"{TORCH}\n{requirements.read_text()}"
+    pins = f"{TORCH[peer]}\n{requirements.read_text()}"
     installed_pins = VENVS / peer / "installed-pins.txt"
     if installed_pins.exists() and installed_pins.read_text() == pins:
         return
@@ -37,7 +38,7 @@ def install(peer: str) -> None:
     ]
     for command in (
         [sys.executable, "-m", "venv", "--clear", str(VENVS / peer)],
-        [*pip_install, TORCH],  # With its own dependencies, which differ by platform.
+        [*pip_install, TORCH[peer]],  # With its own dependencies, which differ by platform.
         [*pip_install, "--no-deps", "--requirement", str(requirements)],
     ):
         run_to_end(command, VENVS / f"{peer}.log", INSTALL_TIMEOUT_S)
