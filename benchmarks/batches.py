@@ -20,7 +20,7 @@ def recorded(game: str, count: int, seed: int = 0, learners: int = 1) -> tuple[C
     config = merge(probe(merge({"game": game}))[1], {"game": game})
     env, seeds = make_env(config, 64), np.random.SeedSequence(seed)
     env.reset(seeds)
-    layout, batches = Layout(env.spec, config.net.state_width), list[Batch]()
+    layout, batches = Layout.of(config, env.spec), list[Batch]()
     recorder = Recorder(env.spec, env.games * env.spec.seats, config.rollout.length, config.net.state_width)
     play = Play(env, {HOME: PolicyActor(make_policies(env.spec, config, "auto"), seeds)}, recorder)
     rows, size = layout.allocate(0), config.learner.batch // learners

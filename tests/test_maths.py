@@ -1,25 +1,129 @@
+import math
+from itertools import chain, pairwise
+from statistics import NormalDist
+
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
 from sparring.rl.ppo import dual_clip_objective, standardize
-from sparring.rl.returns import gae, next_values
+from sparring.rl.returns import Errors, next_values
+from sparring.rl.support import Support
 
 numbers = st.floats(-10, 10)
 # Rewards and values of each step, the value after the last, and whether the episode terminated.
 unroll = st.tuples(st.lists(st.tuples(numbers, numbers), min_size=1, max_size=20), numbers, st.booleans())
 
 
-def advantages(unrolls, gamma, lam):
+def errors_of(unrolls, *gammas):
     rewards, values = torch.tensor([step for steps, _, _ in unrolls for step in steps], dtype=torch.float64).T
     ends = torch.tensor([i == len(steps) - 1 for steps, _, _ in unrolls for i in range(len(steps))])
     terminated = ends & torch.tensor([done for steps, _, done in unrolls for _ in steps])
     bootstraps = torch.tensor([after for _, after, done in unrolls if not done], dtype=torch.float64)
-    following = next_values(values, bootstraps, ends, terminated)
-    return gae(
-        rewards, values, following, ends, gamma, lam, max(len(steps) for steps, _, _ in unrolls)
+    rewards, values, bootstraps = (each.repeat(len(gammas), 1) for each in (rewards, values, bootstraps))
+    following, longest = (
+        next_values(values, bootstraps, ends, terminated),
+        max(len(each[0]) for each in unrolls),
+    )
+    return Errors.of(
+        rewards, values, following, ends, torch.tensor(gammas, dtype=torch.float64)[:, None], longest
+    )
+
+
+def advantages(unrolls, gamma, lam):
+    return errors_of(unrolls, gamma).gae(lam)[0].tolist()
+
+
+def returns(unrolls, relative):
+    return (
+        relative + torch.tensor([value for steps, _, _ in unrolls for _, value in steps], dtype=torch.float64)
     ).tolist()
+
+
+def apart(steps, after, terminated, gamma):
+    """Rewards, values with the one after the end, and each step's discount."""
+    discounts = [gamma] * (len(steps) - 1) + [gamma * (not terminated)]
+    return [reward for reward, _ in steps], [*(value for _, value in steps), after], discounts
+
+
+def literal_td_lambda(r, v, g, lam):
+    found = [v[-1]]
+    for t in reversed(range(len(r))):
+        found.insert(0, r[t] + g[t] * ((1 - lam) * v[t + 1] + lam * found[0]))
+    return found[:-1]
+
+
+def literal_vtrace(r, v, g, rho, lam):
+    """Equation 1 of Espeholt et al. 2018, and the advantage of its section 4.2."""
+    steps = range(len(r))
+    errors = [rho[t] * (r[t] + g[t] * v[t + 1] - v[t]) for t in steps]
+    targets = [
+        v[s] + sum(math.prod(g[i] * lam * rho[i] for i in range(s, t)) * errors[t] for t in steps[s:])
+        for s in steps
+    ]
+    return targets, [r[t] + g[t] * [*targets, v[-1]][t + 1] - v[t] for t in steps]
+
+
+def literal_upgo(r, v, g):
+    found = [v[-1]]
+    for t in reversed(range(len(r))):
+        follows = t + 1 < len(r) and r[t + 1] + g[t + 1] * v[t + 2] >= v[t + 1]
+        found.insert(0, r[t] + g[t] * (found[0] if follows else v[t + 1]))
+    return found[:-1]
+
+
+unrolls, shares = st.lists(unroll, min_size=1, max_size=6), st.floats(0, 1)
+
+
+@given(unrolls, shares, shares, shares)
+def test_td_lambda_matches_its_recursion_with_a_discount_for_each_head(unrolls, first, second, lam):
+    for gamma, own in zip((first, second), errors_of(unrolls, first, second).gae(lam), strict=True):
+        expected = [value for each in unrolls for value in literal_td_lambda(*apart(*each, gamma), lam)]
+        assert returns(unrolls, own) == pytest.approx(expected, abs=1e-6)
+
+
+@given(unrolls, shares, shares, st.randoms(use_true_random=False))
+def test_vtrace_matches_the_papers_sum(unrolls, gamma, lam, random):
+    rhos = [[min(1, random.uniform(0, 2)) for _ in steps] for steps, _, _ in unrolls]
+    found = [literal_vtrace(*apart(*each, gamma), rho, lam) for each, rho in zip(unrolls, rhos, strict=True)]
+    corrections, advantage = errors_of(unrolls, gamma).vtrace(
+        torch.tensor([*chain(*rhos)], dtype=torch.float64), lam
+    )
+    targets, expected = ([*chain(*each)] for each in zip(*found, strict=True))
+    assert returns(unrolls, corrections[0]) == pytest.approx(targets, abs=1e-6)
+    assert advantage[0].tolist() == pytest.approx(expected, abs=1e-6)
+
+
+# Quarters, so that rounding cannot decide a tie.
+quarters = st.integers(-8, 8).map(lambda count: count / 4)
+exact = st.tuples(st.lists(st.tuples(quarters, quarters), min_size=1, max_size=20), quarters, st.booleans())
+
+
+@given(st.lists(exact, min_size=1, max_size=6), st.sampled_from([0, 0.5, 0.75, 1]))
+def test_upgo_matches_its_recursion(unrolls, gamma):
+    expected = [value for each in unrolls for value in literal_upgo(*apart(*each, gamma))]
+    found = errors_of(unrolls, gamma).upgo(torch.ones(1, dtype=torch.float64))[0]
+    assert returns(unrolls, found) == pytest.approx(expected, abs=1e-6)
+
+
+@given(st.floats(-90, 90), st.integers(16, 300), st.booleans())
+def test_a_targets_distribution_has_it_as_its_mean(target, bins, gaussian):
+    support = Support(bins, gaussian)
+    masses = support.distribution(torch.tensor([[target]]))
+    assert masses.min() >= 0 and masses.sum().item() == pytest.approx(1, abs=1e-4)
+    assert support.mean(masses.log()).item() == pytest.approx(target, rel=2e-3, abs=2e-4)
+    assert gaussian or (masses > 0).sum() <= 2
+
+
+@given(st.floats(-90, 90))
+def test_hl_gauss_integrates_a_gaussian_over_each_bin(target):
+    edges = (support := Support(65, gaussian=True)).edges[:, 0].tolist()
+    below = NormalDist(math.asinh(target), 0.75 * (edges[1] - edges[0])).cdf
+    expected = [below(high) - below(low) for low, high in pairwise(edges)]
+    assert support.distribution(torch.tensor([[target]])).flatten().tolist() == pytest.approx(
+        expected, abs=1e-4
+    )
 
 
 def literal_gae(steps, after, terminated, gamma, lam):

@@ -6,7 +6,6 @@ from torch import distributions
 
 from sparring.config.net import Net
 from sparring.data.spaces import describe
-from sparring.data.spec import GameSpec
 from sparring.errors import InputError
 from sparring.nets.action_heads import ActionHeads, Features
 from sparring.nets.encoders import make_encoder
@@ -106,23 +105,23 @@ def test_normalizer_matches_numpy():
 
 def test_new_statistics_leave_values_alone(generator):
     head, features = (
-        scramble(ValueHead(4, GameSpec(observations=(), actions=()), Net())),
+        scramble(ValueHead(4, Net())),
         torch.randn(16, 4, generator=generator),
     )
-    head.loss(features, head(features), torch.randn(16, generator=generator), observe=True)
+    head.loss(features, head(features), torch.randn(1, 16, generator=generator), observe=True)
     before = head.mean(features)
-    head.loss(features, head(features), 40 + 9 * torch.randn(16, generator=generator), observe=True)
+    head.loss(features, head(features), 40 + 9 * torch.randn(1, 16, generator=generator), observe=True)
     assert head.normalizer.deviation > 5
     torch.testing.assert_close(head.mean(features), before, atol=1e-4, rtol=0)
 
 
 def test_the_first_sparse_reward_sets_the_scale(generator):
     head, features = (
-        ValueHead(4, GameSpec(observations=(), actions=()), Net()),
+        ValueHead(4, Net()),
         torch.randn(16, 4, generator=generator),
     )
-    head.loss(features, head(features), torch.zeros(16), observe=True)
-    assert head.loss(features, head(features), torch.eye(16)[0] * 1000, observe=False) < 10
+    head.loss(features, head(features), torch.zeros(1, 16), observe=True)
+    assert head.loss(features, head(features), torch.eye(16)[:1] * 1000, observe=False) < 10
 
 
 @pytest.mark.parametrize("by_sigmoid", [False, True])

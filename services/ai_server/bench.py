@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from sparring.acting.actors import PolicyActor
 from sparring.acting.play import HOME
 from sparring.acting.players import bot_actor, policy_actor
 from sparring.config.schema import Config
@@ -14,7 +15,7 @@ from sparring.data.turn import Actor
 from sparring.envs.batch_env import BatchEnv
 from sparring.envs.find import find_game
 from sparring.importing import is_same_code
-from sparring.transport.blobs import BlobStore
+from sparring.transport.blobs import Blob, BlobStore
 from sparring.transport.wire.league_pb2 import Contestant
 
 # Players that no match needs stay, to save fetching them again, within both of these.
@@ -50,6 +51,12 @@ class Bench:
         first, second = self._key(home), self._key(away)
         return None if first is None or second is None else (first, second)
 
+    def actor_of(self, blob: Blob) -> PolicyActor:
+        file = decode(blob.data(), "an opponent or the teacher")
+        if (ours := self._config.net.factory) and is_same_code(ours, file.header.config.net.factory or ""):
+            file = file.with_factory(ours)  # The run may have moved since its snapshot.
+        return policy_actor(file, self._seeds.spawn(1)[0], self._config.precision)
+
     def _key(self, contestant: Contestant) -> int | None:
         if not (source := _source(contestant)):
             return HOME
@@ -60,12 +67,7 @@ class Bench:
                     0,
                 )
             elif blob := self._store.shelf.get(source):
-                file = decode(blob.data(), "an opponent")
-                if (ours := self._config.net.factory) and is_same_code(
-                    ours, file.header.config.net.factory or ""
-                ):
-                    file = file.with_factory(ours)  # The run may have moved since its snapshot.
-                actor, size = policy_actor(file, self._seeds.spawn(1)[0], self._config.precision), blob.size
+                actor, size = self.actor_of(blob), blob.size
             else:
                 return None
             key = next(key for key in itertools.count() if key not in self.actors)

@@ -7,7 +7,7 @@ import time
 import numpy as np
 import safetensors.numpy
 
-from sparring.acting.actors import PolicyActor
+from sparring.acting.actors import PolicyActor, Student
 from sparring.acting.play import HOME, Endings, Play
 from sparring.acting.recorder import Recorder
 from sparring.data.layout import MAX_MAGNITUDE, version_of
@@ -54,10 +54,10 @@ class AiServer(SendingCore):
         self._env.stagger()
         self._policies = make_policies(self.spec, self.config, self.config.precision)
         latest = PolicyActor(self._policies, actor_seeds, temperature=self.config.rollout.temperature)
-        self.bench = Bench(self.config, self._env, latest, store, bench_seeds)
-        self._recorder = Recorder(
-            self.spec, job.envs * self.spec.seats, self.config.rollout.length, self.config.net.state_width
-        )
+        self._student = Student(latest)
+        self.bench = Bench(self.config, self._env, self._student, store, bench_seeds)
+        seats, length = job.envs * self.spec.seats, self.config.rollout.length
+        self._recorder = Recorder(self.spec, seats, length, self.layout.state_width, bool(job.teacher))
         self._play = Play(self._env, self.bench.actors, self._recorder)
         self._matches = Matches(self.spec, self.config.league, self._play, self.bench, match_seeds)
 
@@ -65,6 +65,10 @@ class AiServer(SendingCore):
         """Plays one step of every game, if there are weights and room."""
         if (newest := self._store.weights) is None or not self.outbox.has_room() or self._draining:
             return False
+        if self.job.teacher and not self._student.teacher:
+            if (teacher := self._store.teacher) is None or self.lacks_teacher():
+                return False
+            self._student.teacher = self.bench.actor_of(teacher)
         if newest is not self._loaded:
             load_policies(self._policies, safetensors.numpy.load(newest.data()))
             self._loaded, self._recorder.stamp = newest, newest.stamp
@@ -74,6 +78,10 @@ class AiServer(SendingCore):
             self._matches.turn_over(endings)
         self._queue_complete()
         return True
+
+    def lacks_teacher(self) -> bool:
+        held = self._store.teacher
+        return bool(self.job.teacher) and (held is None or held.name != self.job.teacher)
 
     def begin_draining(self) -> bool:
         self._draining = True
@@ -99,6 +107,8 @@ class AiServer(SendingCore):
     def wait(self) -> None:
         if self._store.weights is None:
             self._store.wait_for_weights(PATIENCE_S)
+        elif self.lacks_teacher():
+            super().wait()
         else:
             self.outbox.wait_for_room(PATIENCE_S)
 
@@ -115,6 +125,8 @@ class AiServer(SendingCore):
     def waiting_for(self) -> str:
         if self._store.weights is None:
             return f"weights from {self.parent.id or 'a learner'}"
+        if self.lacks_teacher():
+            return "the teacher from the coordinator"
         if self.outbox.has_room():
             return "its games to finish a step"
         return self.room_at_receivers() if self.receivers else "a dispatcher"

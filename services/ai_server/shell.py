@@ -43,20 +43,27 @@ def serve(worker: Worker) -> None:
             background(partial(follow_weights, worker, job.run_id, store)),
             closing(AiServer(job, worker.meter, store)) as core,
             background(partial(sender.run, core)),
-            background(partial(_fetch_opponents, worker, core, store)),
+            background(partial(_fetch_players, worker, core, store)),
         ):
             worker.drive(core, alive=watchdog.feed)
 
 
-def _fetch_opponents(worker: Worker, core: AiServer, store: BlobStore, done: threading.Event) -> None:
-    if core.spec.team_count == 1:
+def _fetch_players(worker: Worker, core: AiServer, store: BlobStore, done: threading.Event) -> None:
+    if core.spec.team_count == 1 and not core.job.teacher:
         return
     with closing(Downloader(worker.coordinator.address, worker.credentials, core.job.run_id)) as downloader:
         while not done.wait(_RETRY_S):
             wanted = core.bench.wanted
             store.shelf = {name: blob for name, blob in store.shelf.items() if name in wanted}
-            for name in wanted - store.shelf.keys():
+            for name in (wanted - store.shelf.keys()) | (
+                {core.job.teacher} if core.lacks_teacher() else set()
+            ):
                 try:
-                    store.shelf[name] = downloader.named(name)
+                    blob = downloader.named(name)
                 except DownloadError as error:
-                    log.debug("no opponent: %s", error)  # It has been retired, or the coordinator is down.
+                    log.debug("no player: %s", error)  # It has been retired, or the coordinator is down.
+                    continue
+                if name == core.job.teacher:
+                    store.teacher = blob
+                if name in wanted:
+                    store.shelf[name] = blob

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from sparring.config.layers import flatten, resume
-from sparring.config.schema import LIVE_KEYS, PPO, Config
+from sparring.config.schema import BUILT_IN_OBJECTIVES, LIVE_KEYS, Config
 from sparring.data.fit import check_settings
 from sparring.errors import InputError
 from sparring.runs.progress import Progress, State
@@ -46,4 +46,6 @@ def without_overruled(progress: Progress, given: Mapping[str, Any]) -> dict[str,
 
 
 def _code_of_objectives(config: Config) -> dict[str, Any]:
-    return {name: term.args for name, term in config.learner.objectives.items() if name != PPO}
+    return {
+        name: term.args for name, term in config.learner.objectives.items() if name not in BUILT_IN_OBJECTIVES
+    }

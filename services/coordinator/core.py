@@ -70,10 +70,11 @@ class Coordinator:
         self._run, self._store, self._league_clock = run, store, league_clock or clock
         self._began_at = self._stepped_at = self._line_at = self._stop_at = clock()
         self._listened_at = self._began_at
-        flow = plan_flow(config, Layout(progress.spec, config.net.state_width))
+        flow = plan_flow(config, Layout.of(config, progress.spec))
         self._roster = roster = Roster()
         self._seating = Seating(config, flow, progress.spec.seats, roster)
-        self._jobs = Jobs(config, progress, roster, self._seating)
+        store.teacher = run.teacher
+        self._jobs = Jobs(config, progress, roster, self._seating, run.teacher.name if run.teacher else "")
         self._learners = Learners(config, alone, progress, roster, self._jobs)
         self._wiring = Wiring(roster, self._learners, self._seating, flow)
         self._ledger = Ledger(progress)

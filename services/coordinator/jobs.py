@@ -34,7 +34,10 @@ def _settings_of_play(config_json: str) -> dict[str, Any]:
 
 
 class Jobs:
-    def __init__(self, config: Config, progress: Progress, roster: Roster, seating: Seating) -> None:
+    def __init__(
+        self, config: Config, progress: Progress, roster: Roster, seating: Seating, teacher: str = ""
+    ) -> None:
+        self._teacher = teacher
         self._progress, self._roster, self._seating = progress, roster, seating
         self._spec_json = progress.spec.model_dump_json()
         self.configure(config)
@@ -55,7 +58,7 @@ class Jobs:
             self._roster.set_job(entry, None)
         if needed and not (entry.busy or entry.report.draining):
             job = self._new_job()
-            job.envs = envs
+            job.envs, job.teacher = envs, self._teacher if is_server else ""
             self._roster.set_job(entry, job)
 
     def give_to_learners(self, learners: list[Entry], checkpoint: str) -> None:

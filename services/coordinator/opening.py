@@ -18,9 +18,11 @@ from sparring.runs import checkpoints
 from sparring.runs.folder import RunFolder
 from sparring.runs.players import read_policy
 from sparring.runs.progress import Progress
+from sparring.transport.blobs import Blob
 
 from .changes import without_overruled
 from .guests import Gathered, gather
+from .teacher import find_teacher, keep_teacher
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class OpenRun:
     # missing GPU, a ring too large), so they are saved once a version has been trained under them.
     changes: list[str]
     league: Gathered | None
+    teacher: Blob | None = None
 
     def notices(self) -> list[str]:
         notices = [f"{why}; going on from an older checkpoint" for why in self.checkpoint.damaged.values()]
@@ -67,11 +70,12 @@ def open_run(
                 if new_launch:
                     progress.overruled = []
                 return _resume(folder, given, progress, found)
-        config, spec, league, init = checked or _check_new(given, repeatable)
+        config, spec, league, init, teacher = checked or _check_new(given, repeatable)
         folder.create(
             config, progress := Progress(spec=spec, given=dict(given)), init.encode() if init else None
         )
-        return OpenRun(folder, config, progress, checkpoints.Found(None, None, {}), [], league)
+        keep_teacher(config, teacher, folder)
+        return OpenRun(folder, config, progress, checkpoints.Found(None, None, {}), [], league, teacher)
     except BaseException:
         folder.close()
         raise
@@ -79,16 +83,17 @@ def open_run(
 
 def _check_new(
     given: Mapping[str, Any], repeatable: bool
-) -> tuple[Config, GameSpec, Gathered | None, ModelFile | None]:
+) -> tuple[Config, GameSpec, Gathered | None, ModelFile | None, Blob | None]:
     spec, preset = probe(merge(given), timed=not repeatable)
     config = merge(preset, given)
     _check_fit(config, spec)
-    return config, spec, gather(config, spec, None), read_policy(config.init) if config.init else None
+    init = read_policy(config.init) if config.init else None
+    return config, spec, gather(config, spec, None), init, find_teacher(config, spec, None)
 
 
 def _check_fit(config: Config, spec: GameSpec) -> None:
     check_settings(config, spec)
-    plan_flow(config, Layout(spec, config.net.state_width))
+    plan_flow(config, Layout.of(config, spec))
 
 
 def _resume(
@@ -103,7 +108,8 @@ def _resume(
         )
     _check_fit(config, progress.spec)
     league = gather(config, progress.spec, folder)
+    keep_teacher(config, teacher := find_teacher(config, progress.spec, folder), folder)
     with folder.writing():
         folder.make_subfolders()
         checkpoints.repair(folder, found)
-    return OpenRun(folder, config, progress, found, changes(saved, config), league)
+    return OpenRun(folder, config, progress, found, changes(saved, config), league, teacher)

@@ -15,6 +15,8 @@ from sparring.nets.heads import CategoricalHead
 from sparring.nets.policy import Policy
 from sparring.nets.roles import Policies
 
+_LEAST_LOG_PROB = -6e4
+
 
 @dataclass(frozen=True)
 class Explanation:
@@ -68,6 +70,21 @@ class PolicyActor:
         policy = self.policies[turn.role]
         return policy.value.mean(self._think(policy, turn)[0].shared).numpy()
 
+    @torch.inference_mode()
+    def advise(self, turn: Turn) -> Arrays:
+        """Its odds, for `Decision.advice`. This too moves the states on."""
+        policy, advice = self.policies[turn.role], {}
+        odds = policy.heads(self._think(policy, turn)[0], self.temperature)
+        for leaf in policy.spec.actions:
+            own = odds[leaf.name]
+            if leaf.discrete:  # They are stored in 16 bits, which are finest near 0.
+                legal = turn.masks.get(leaf.name) if not leaf.mask_by_button else None
+                own = CategoricalHead.log_probs(own, _tensor(legal)).clamp_(min=_LEAST_LOG_PROB)
+            else:
+                own = torch.stack([own[:, :1].expand_as(own[:, 1:]), own[:, 1:]], 1)
+            advice[leaf.name] = own.permute(2, 0, 1).numpy()
+        return advice
+
     def _decide(self, turn: Turn) -> tuple[Decision, Features, dict[str, Tensor]]:
         policy = self.policies[turn.role]
         features, states = self._think(policy, turn)
@@ -95,6 +112,18 @@ class PolicyActor:
         # One NaN from the env must not spoil the rest of the episode.
         self.states[turn.seats] = following.nan_to_num_(0, 0, 0).numpy()
         return features, states
+
+
+@dataclass
+class Student:
+    """A teacher follows its every decision, so that one with a memory remembers the whole episode."""
+
+    actor: PolicyActor
+    teacher: PolicyActor | None = None
+
+    def decide(self, turn: Turn) -> Decision:
+        decision = self.actor.decide(turn)
+        return replace(decision, advice=self.teacher.advise(turn)) if self.teacher else decision
 
 
 class RandomActor:

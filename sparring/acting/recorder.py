@@ -4,7 +4,17 @@ import numpy as np
 
 from sparring.acting.seats import Seats
 from sparring.data.inspection import outside_space
-from sparring.data.layout import BOOTSTRAP, STATE, TERMINAL, Array, Layout, Rows, mask_column, used_column
+from sparring.data.layout import (
+    BOOTSTRAP,
+    STATE,
+    TERMINAL,
+    Array,
+    Layout,
+    Rows,
+    advice_column,
+    mask_column,
+    used_column,
+)
 from sparring.data.spec import GameSpec
 from sparring.data.turn import Decision, Turn
 from sparring.errors import InputError
@@ -13,9 +23,11 @@ from sparring.errors import InputError
 class Recorder:
     """A step is complete only at its seat's next decision or end, so it collects every reward until then."""
 
-    def __init__(self, spec: GameSpec, seats: int, length: int, state_width: int) -> None:
+    def __init__(
+        self, spec: GameSpec, seats: int, length: int, state_width: int, taught: bool = False
+    ) -> None:
         self.stamp = 0  # Of the weights that decide now.
-        self._layout = Layout(spec, state_width)
+        self._layout = Layout(spec, state_width, taught)
         self._length = length
         self._roles = list(spec.by_role())
         self._actions = {role: part.actions for role, part in spec.by_role().items()}
@@ -50,6 +62,8 @@ class Recorder:
                 columns[mask_column(leaf)] = decision.masks.get(leaf.name, True)
             if leaf.button is not None:
                 columns[used_column(leaf)] = decision.used.get(leaf.name, True)
+            if decision.advice:
+                columns[advice_column(leaf)] = decision.advice[leaf.name]
         columns["log_prob"][:, : decision.log_probs.shape[1]] = decision.log_probs
         columns["stamp"], columns["role"] = self.stamp, self._roles.index(turn.role)
         places = self._next[seats]

@@ -65,7 +65,7 @@ def merge(*layers: Mapping[str, Any]) -> Config:
         reason = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
         if key in ("", *GROUPS):  # Settings that do not go together, which the reason names.
             raise SettingError(reason, *re.findall(r"\w+\.\w+", reason), key) from None
-        named = ".".join(map(str, place)) if key == "learner.objectives" else key
+        named = ".".join(map(str, place)) if key in ("learner.objectives", "net.value_heads") else key
         raise SettingError(f"{named}={error['input']!r} is not valid: {reason}", named, key) from None
 
 

@@ -1,13 +1,20 @@
 """The network's settings."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, JsonValue, model_validator
+from pydantic import BeforeValidator, Field, JsonValue, model_validator
 
-from sparring.config.fields import Group, Int
+from sparring.config.fields import Float, Group, Int, as_list
 
 Width = Annotated[Int, Field(ge=1, le=16_384)]
 Filters = Annotated[Int, Field(ge=1, le=1024)]
+
+
+class ExtraValue(Group):
+    terms: Annotated[list[str], BeforeValidator(as_list)] = Field(min_length=1)
+    gamma: Float | None = Field(None, ge=0, le=1)
+    weight: Float = Field(1.0, ge=0)
 
 
 class Net(Group):
@@ -55,10 +62,25 @@ class Net(Group):
         "none", description="The memory that follows the shared layers. The heads read both."
     )
     core_size: Width = Field(64, description="Its width.")
+    value: Literal["mse", "two_hot", "hl_gauss"] = Field(
+        "mse", description="Learn the value by regression, or [by classification](returns.md#classification)."
+    )
+    value_bins: Int = Field(65, ge=16, le=1024, description="The classes of the latter.")
+    value_heads: dict[str, ExtraValue] = Field(
+        {},
+        max_length=32,
+        description="[More value heads](returns.md#several-value-heads) by name, each with its reward "
+        "`terms`, and at will its `gamma` and `weight`.",
+    )
 
     @property
     def state_width(self) -> int:
         return self.core_size * {"none": 0, "gru": 1, "lstm": 2}[self.core]
+
+    def terms_by_head(self, terms: Sequence[str]) -> list[list[bool]]:
+        """[value heads, terms]. The first head has those that no other has."""
+        others = [[term in head.terms for term in terms] for head in self.value_heads.values()]
+        return [[not any(own[number] for own in others) for number in range(len(terms))], *others]
 
     @model_validator(mode="after")
     def _one_kind_of_convolution(self) -> Self:

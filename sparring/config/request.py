@@ -31,8 +31,9 @@ def with_absolute_paths(settings: Mapping[str, Any], folder: Path = Path()) -> d
     found = dict(settings)
     for key in found.keys() & {"game", "net.factory", "learner.objectives"}:
         found[key] = _code_beside(found[key], folder)
-    if isinstance(init := found.get("init"), str):
-        found["init"] = _beside(init, folder)
+    for key in ("init", "learner.teacher"):
+        if isinstance(found.get(key), str):
+            found[key] = _beside(found[key], folder)
     return found
 
 

@@ -25,6 +25,9 @@ def _as_terms(value: Any) -> Any:
 
 
 PPO = "ppo"
+BUILT_IN_OBJECTIVES = (PPO, "impala", "upgo")
+TEACHER, IMITATION = "teacher", "imitation"  # Losses with settings of their own.
+Estimator = Literal["gae", "td_lambda", "vtrace", "upgo"]
 MIN_TEMPERATURE, MAX_TEMPERATURE = 0.01, 100
 ISOLATED_GAMES, MAX_ISOLATED_GAMES = 8, 256
 Players = Annotated[list[str], BeforeValidator(as_list), Field(max_length=64)]
@@ -117,7 +120,18 @@ class Learner(Group):
         {},
         max_length=64,
         description="[Losses](extending.md#objectives) by name, each with a weight, a schedule, or its "
-        "`weight` and `args`. `ppo` has weight 1 unless it is named.",
+        "`weight` and `args`. `ppo` has weight 1 unless it is named; `impala` and `upgo` are built in too.",
+    )
+    returns: Estimator = Field(
+        "gae",
+        description="[The estimator](returns.md#estimators) of the value's targets and PPO's advantages.",
+    )
+    teacher: str | None = Field(
+        None,
+        description="A run folder or policy file that the policy [is drawn toward](teaching.md#a-teacher).",
+    )
+    teacher_weight: BonusSchedule = Field(
+        0.3, description="Weight of the KL divergence from that teacher, or a schedule."
     )
     optimizer: Literal["adam", "soap"] = Field(
         "adam",
@@ -140,7 +154,9 @@ class Learner(Group):
         "unrolls that fit in as many, and at least one.",
     )
     gamma: Float = Field(0.99, ge=0, le=1, description="Discount per step.")
-    gae_lambda: Float = Field(0.95, ge=0, le=1, description="GAE's λ: lower trusts the value head more.")
+    gae_lambda: Float = Field(
+        0.95, ge=0, le=1, description="λ of GAE, TD(λ) and V-trace: lower trusts the value head more."
+    )
     clip: Float = Field(
         0.2, gt=0, lt=1, description="PPO's ε: how far a ratio may move from 1 and still pay."
     )
@@ -192,13 +208,19 @@ class Learner(Group):
 
     @model_validator(mode="after")
     def _distinct_objectives(self) -> Self:
-        names = [PPO, *(short_name(name) for name in self.objectives if name != PPO)]
+        reserved = [*BUILT_IN_OBJECTIVES, TEACHER, IMITATION]
+        names = [
+            *reserved,
+            *(short_name(name) for name in self.objectives if name not in BUILT_IN_OBJECTIVES),
+        ]
         if len(set(names)) < len(names):
-            raise ValueError("the classes in learner.objectives need different names, other than ppo")
-        if self.objectives.get(PPO, Term()).args:
             raise ValueError(
-                "ppo in learner.objectives takes no args; set learner.clip and learner.dual_clip"
+                f"the classes in learner.objectives need different names, other than {', '.join(reserved)}; "
+                "the last two have settings of their own"
             )
+        for name in BUILT_IN_OBJECTIVES:
+            if self.objectives.get(name, Term()).args:
+                raise ValueError(f"{name} in learner.objectives takes no args; see learner.clip and the like")
         return self
 
 
@@ -334,4 +356,5 @@ LIVE_KEYS = (
     *("budget.", "reward.", "league.", "eval.", "checkpoint."),
     *(f"learner.{name}" for name in ("lr", "target_kl", "gamma", "gae_lambda", "clip", "dual_clip")),
     *(f"learner.{name}" for name in ("entropy", "value_weight", "max_grad_norm", "objectives")),
+    *("learner.returns", "learner.teacher_weight"),
 )

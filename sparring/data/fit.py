@@ -40,7 +40,10 @@ def check_settings(config: Config, spec: GameSpec) -> None:
                 f"{board.shape}; move its channels last, or set net.conv=[]"
             )
         convolved_shape(board, config.net)
-    for term in config.reward.weights:
+    named = {term: f"reward.weights.{term}" for term in config.reward.weights}
+    for name, head in config.net.value_heads.items():
+        named |= {term: f"{term} in net.value_heads.{name}" for term in head.terms}
+    for term, place in named.items():
         if term not in spec.reward_terms:
             known = ", ".join(spec.reward_terms)
-            raise InputError(f"reward.weights.{term} names no reward term of {config.game}; it has {known}")
+            raise InputError(f"{place} names no reward term of {config.game}; it has {known}")

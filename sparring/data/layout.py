@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sparring.config.schema import Config
 from sparring.data.spec import GameSpec, Leaf
 
 Array = NDArray[Any]
@@ -41,7 +42,11 @@ def used_column(leaf: Leaf) -> str:
     return f"use of {leaf.name}"
 
 
-def _role_dtype(role: GameSpec, heads: int) -> np.dtype[np.void]:
+def advice_column(leaf: Leaf) -> str:
+    return f"advice on {leaf.name}"
+
+
+def _role_dtype(role: GameSpec, heads: int, taught: bool) -> np.dtype[np.void]:
     fields: list[tuple[str, str, tuple[int, ...]]] = [
         ("stamp", "int64", ()),
         ("reward", "float32", (len(role.reward_terms),)),
@@ -54,15 +59,18 @@ def _role_dtype(role: GameSpec, heads: int) -> np.dtype[np.void]:
         *((leaf.name, "int32" if leaf.discrete else "float32", (leaf.elements,)) for leaf in role.actions),
         *((leaf.name, leaf.dtype, leaf.shape) for leaf in role.observations),
     ]
+    for leaf in role.actions if taught else ():
+        kind = ("float16", leaf.mask_shape) if leaf.discrete else ("float32", (leaf.elements, 2))
+        fields.append((advice_column(leaf), *kind))
     return np.dtype(fields, align=True)
 
 
 class Layout:
     """The columns of different roles overlap, so a row is only as long as the largest role needs."""
 
-    def __init__(self, spec: GameSpec, state_width: int = 0) -> None:
+    def __init__(self, spec: GameSpec, state_width: int = 0, taught: bool = False) -> None:
         roles = spec.by_role().values()
-        dtypes = [_role_dtype(role, max(role.heads for role in roles)) for role in roles]
+        dtypes = [_role_dtype(role, max(role.heads for role in roles), taught) for role in roles]
         fields = {name: field for dtype in dtypes for name, field in (dtype.fields or {}).items()}
         self.row_bytes = max(dtype.itemsize for dtype in dtypes)
         self.dtype = np.dtype(
@@ -86,6 +94,10 @@ class Layout:
             for name in (*(leaf.name for leaf in role.observations), "reward")
             if self.dtype[name].base.kind == "f"
         ]
+
+    @classmethod
+    def of(cls, config: Config, spec: GameSpec) -> Layout:
+        return cls(spec, config.net.state_width, taught=bool(config.learner.teacher))
 
     def allocate(self, count: int) -> Rows:
         return np.zeros(count, self._opaque)

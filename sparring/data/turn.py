@@ -28,6 +28,7 @@ class Decision:
     masks: Arrays = field(default_factory=dict)  # [S, elements, values] that each leaf was drawn among.
     used: Arrays = field(default_factory=dict)  # [S] for each label of a button: whether it counts.
     states: Array | None = None  # [S, state width] of a recurrent policy, before this decision.
+    advice: Arrays = field(default_factory=dict)  # A teacher's odds, as in `Steps`.
 
 
 class Actor(Protocol):

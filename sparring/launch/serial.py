@@ -108,7 +108,7 @@ class SerialRun:
                 if member.core is None:
                     member.core = self._build(role, assignment.job)
                     member.job = assignment.job
-                self._live.shelf = self._saved.shelf
+                self._live.shelf, self._live.teacher = self._saved.shelf, self._saved.teacher
                 member.core.follow(assignment)
             elif core := member.core:
                 if parcel := self._unsent.pop(role, None):

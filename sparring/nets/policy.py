@@ -53,7 +53,7 @@ class Policy(nn.Module):
         width += self.core.width if self.core else 0
         self.width = width  # Of the features that the heads read.
         self.heads = ActionHeads(width, spec, settings)
-        self.value = ValueHead(width, spec, settings)
+        self.value = ValueHead(width, settings)
 
     def initialize(self, seed: int) -> None:
         generator = torch.Generator().manual_seed(seed)
@@ -116,8 +116,8 @@ class Policy(nn.Module):
 
     def read(self, features: Features, temperature: float) -> tuple[dict[str, Tensor], Tensor]:
         """Each action head's odds and the value head's outputs, from one pass over the features."""
-        *outputs, standard = project(features.shared, [*self.heads.named.values(), self.value])
-        return self.heads.read(outputs, features.keys, temperature), self.value.read(standard)
+        *outputs, values = project(features.shared, [*self.heads.named.values(), self.value])
+        return self.heads.read(outputs, features.keys, temperature), values
 
     def observe(self, observations: Tensors, part: Part = WHOLE) -> None:
         for name, encoder in self._encoders.items():

@@ -21,7 +21,7 @@ from sparring.runs.progress import FORMAT, Progress
 # What a new run would overwrite.
 _OWN_FILES = (
     *("config.yaml", "metrics.jsonl", "league.sqlite"),
-    *("policy.safetensors", "best.safetensors", "init.safetensors", "checkpoints", "snapshots"),
+    *("policy.safetensors", "best.safetensors", "init.safetensors", "checkpoints", "snapshots", "teachers"),
 )
 # What a copy of the run holds: not the token, nor files half written. A copy begins with what marks a run.
 _LASTING = ("run.json", *_OWN_FILES, "tensorboard", "logs")
@@ -43,6 +43,7 @@ class RunFolder:
         self.init_file = path / "init.safetensors"
         self.league_file = path / "league.sqlite"
         self.snapshots = path / "snapshots"
+        self.teachers = path / "teachers"
         self.metrics_file = path / "metrics.jsonl"
         self.checkpoints = path / "checkpoints"
         self.logs = path / "logs"

@@ -1,4 +1,4 @@
-"""The whole loss of a batch: the objectives on GAE advantages, the value's error and the entropy bonus."""
+"""The whole loss of a batch: the objectives on its advantages, the value's error and the entropy bonus."""
 
 import math
 from collections.abc import Mapping
@@ -9,13 +9,10 @@ from torch import Tensor
 from sparring.config.schema import PPO, Config
 from sparring.data.model_file import OBJECTIVE_PREFIX
 from sparring.nets.policy import Policy
-from sparring.rl.ppo import label_log_ratios, standardize
-from sparring.rl.returns import gae, next_values
+from sparring.rl.ppo import label_log_ratios
+from sparring.training.estimates import Estimates
 from sparring.training.objective import Outputs, Steps
 from sparring.training.objectives import Objectives
-
-# In deviations of the return: fp32 rounding of the values is well below it.
-_ADVANTAGE_RESOLUTION = 1e-5
 
 
 def batch_loss(
@@ -32,24 +29,28 @@ def batch_loss(
     settings, part = config.learner, steps.part
     features, after = policy.unroll(steps.observations, steps.following, steps.timeline)
     odds, predicted = policy.read(features, config.rollout.temperature)
-    with torch.no_grad():
-        rewards, limit = steps.rewards, config.reward.clip
-        rewards = rewards if limit is None else rewards.clamp(-limit, limit)
-        values, bootstraps = policy.value.in_reward_units(predicted), policy.value.mean(after)
-        following = next_values(values, bootstraps, steps.ends, steps.terminated)
-        advantage = gae(
-            rewards, values, following, steps.ends, settings.gamma, settings.gae_lambda, config.rollout.length
-        )
-        targets = advantage + values
-    value_loss = policy.value.loss(features.shared, predicted, targets, observe=measure, part=part)
-
-    standard = standardize(advantage, policy.value.normalizer.deviation * _ADVANTAGE_RESOLUTION, part)
     log_probs, entropy = policy.heads.judge(odds, steps.masks, steps.actions, steps.used)
     log_ratio, used = label_log_ratios(
         log_probs, steps.log_probs, _used_heads(policy, steps), settings.ratio == "joint"
     )
-    ratio = log_ratio.exp()
-    outputs = Outputs(features.shared, odds, log_probs, ratio, used, values, targets, standard)
+    estimates = Estimates(policy.value, predicted, after, log_ratio, steps, config)
+    targets = estimates.targets(settings.returns)
+    value_loss = policy.value.loss(features.shared, predicted, targets, observe=measure, part=part)
+
+    ratio, standard = log_ratio.exp(), estimates.advantage(settings.returns)
+    outputs = Outputs(
+        features=features.shared,
+        odds=odds,
+        log_probs=log_probs,
+        ratio=ratio,
+        log_ratio=log_ratio,
+        used=used,
+        values=policy.value.total(estimates.values),
+        targets=policy.value.total(targets),
+        advantage=standard,
+        advantage_by=estimates.advantage,
+        rho=estimates.rho,
+    )
     losses = objectives.losses(steps, outputs)
     loss = losses[PPO] if weights[PPO] == 1 else losses[PPO] * weights[PPO]
     loss = loss.add(value_loss, alpha=settings.value_weight).sub(entropy, alpha=entropy_weight)
@@ -67,9 +68,10 @@ def batch_loss(
             "dual_clip_fraction": (ratio > (settings.dual_clip or math.inf)) & (standard < 0),
             "ratios": torch.ones_like(ratio) if used is None else used,
         }
-        means |= {name: each.sum() / len(rewards) for name, each in over_ratios.items()}
+        means |= {name: each.sum() / len(steps.rewards) for name, each in over_ratios.items()}
         figures = dict(zip(means, part.mean(torch.stack(list(means.values()))).tolist(), strict=True))
-        _, variances = part.moments(part.own(torch.stack([advantage, targets], 1).double()))
+        errors = torch.stack([outputs.targets - outputs.values, outputs.targets], 1)
+        _, variances = part.moments(part.own(errors.double()))
     unexplained, spread = variances.tolist()
     figures |= {name: figures[name] / figures["ratios"] for name in over_ratios}
     del figures["ratios"]

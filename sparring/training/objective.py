@@ -1,10 +1,12 @@
-"""`sparring.Objective`, and what one is given. B: steps, H: action heads."""
+"""`sparring.Objective`, and what one is given. B: steps, H: action heads, K: value heads."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from torch import Tensor, nn
 
+from sparring.config.schema import Estimator
 from sparring.data.spec import GameSpec
 from sparring.nets.action_heads import Tensors
 from sparring.nets.cores import Timeline
@@ -20,7 +22,10 @@ class Steps:
     actions: Tensors  # [B, elements] indices from 0, or draws in which a Box spans -1 to 1.
     used: Tensors  # [B] for each label of a button.
     log_probs: Tensor  # [H, B] under the policy that played.
+    advice: Tensors  # A teacher's [B, elements, values] logits, or [B, elements, 2] log deviation and mean.
     rewards: Tensor  # [B] the weighted sum of the terms.
+    rewards_by_head: Tensor  # [K, B]
+    gammas: Tensor  # [K, 1]
     ends: Tensor  # [B]
     terminated: Tensor  # [B]
     following: Tensors  # [U, ...] the observation after each end that is no termination; empty if U is 0.
@@ -30,16 +35,19 @@ class Steps:
 
 @dataclass(frozen=True)
 class Outputs:
-    """What the network makes of those steps. The last three carry no gradient."""
+    """What the network makes of those steps. Those from `values` on carry no gradient."""
 
     features: Tensor  # [B, features] which the heads read.
     odds: Tensors  # By action leaf. For a discrete one, logits [elements, values, B] before any mask.
     log_probs: Tensor  # [H, B] of the actions taken.
     ratio: Tensor  # [H, B] of their probability now to that in play; [1, B] with `learner.ratio=joint`.
+    log_ratio: Tensor  # Its logarithm, which is 0 for a head that does not count.
     used: Tensor | None  # Which ratios count, if some do not.
     values: Tensor  # [B] in reward units.
     targets: Tensor  # [B] the returns that the values are trained toward.
     advantage: Tensor  # [B] standardised over the batch.
+    advantage_by: Callable[[Estimator], Tensor]  # The same by any estimator, whatever `learner.returns` is.
+    rho: Callable[[], Tensor]  # [B] the ratio of the whole action, cut at 1.
 
 
 class Objective(nn.Module, ABC):

@@ -1,4 +1,4 @@
-"""The objectives of one role: PPO's, and those in `learner.objectives`."""
+"""The objectives of one role: PPO's, a teacher's, and those in `learner.objectives`."""
 
 from collections.abc import Mapping
 
@@ -6,27 +6,18 @@ import torch
 from torch import Tensor, nn
 
 from sparring.config.schedule import value_at
-from sparring.config.schema import PPO, Config, Term
+from sparring.config.schema import BUILT_IN_OBJECTIVES, PPO, TEACHER, Config, Estimator, Term
 from sparring.data.layout import Array
 from sparring.data.model_file import OBJECTIVE_PREFIX, OPTIMIZER_PREFIX
 from sparring.data.spec import GameSpec
 from sparring.errors import InputError
 from sparring.importing import call_with, find_code, short_name
 from sparring.nets.arrays import copy_arrays
-from sparring.rl.ppo import dual_clip_objective
+from sparring.training.built_in import PolicyGradient, Ppo, Teaching
 from sparring.training.objective import Objective, Outputs, Steps
 
 GROUP = "sparring.objectives"
-
-
-class Ppo(Objective):
-    def __init__(self, spec: GameSpec, features: int, clip: float, dual_clip: float | None) -> None:
-        super().__init__(spec, features)
-        self._clips = clip, dual_clip
-
-    def loss(self, steps: Steps, outputs: Outputs) -> Tensor:
-        objective = dual_clip_objective(outputs.ratio, outputs.advantage, *self._clips)
-        return (objective if outputs.used is None else objective * outputs.used).sum() / -len(steps.rewards)
+_POLICY_GRADIENTS: dict[str, Estimator] = {"impala": "vtrace", "upgo": "upgo"}
 
 
 class Objectives:
@@ -40,6 +31,8 @@ class Objectives:
             self._weights[short_name(name)] = term.weight
             if name != PPO:
                 self._each[short_name(name)] = _make(name, term, spec, features, config.seed).to(device)
+        if settings.teacher:
+            self._weights[TEACHER], self._each[TEACHER] = settings.teacher_weight, Teaching(spec, features)
 
     def losses(self, steps: Steps, outputs: Outputs) -> dict[str, Tensor]:
         losses = {name: objective.loss(steps, outputs) for name, objective in self._each.items()}
@@ -75,7 +68,9 @@ class Objectives:
 
 
 def _make(name: str, term: Term, spec: GameSpec, features: int, seed: int) -> Objective:
-    factory = find_code(name, "learner.objectives", GROUP, built_in=[PPO])
+    if name in _POLICY_GRADIENTS:
+        return PolicyGradient(spec, features, _POLICY_GRADIENTS[name])
+    factory = find_code(name, "learner.objectives", GROUP, built_in=BUILT_IN_OBJECTIVES)
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)  # Alike in every learner.
         made = call_with(name, factory, spec, features, arguments=term.args, key="args")

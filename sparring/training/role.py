@@ -10,7 +10,7 @@ from torch import Tensor
 from sparring.config.schedule import value_at
 from sparring.config.schema import Config
 from sparring.data.batch import Batch
-from sparring.data.layout import Array, mask_column, used_column
+from sparring.data.layout import Array, advice_column, mask_column, used_column
 from sparring.data.spec import GameSpec
 from sparring.nets.cores import Timeline
 from sparring.nets.hardware import choose_dtype
@@ -40,6 +40,12 @@ class RoleTrainer:
         self._throttle = Throttle(config.learner.target_kl)
         self._floor = EntropyFloor(config.learner, spec)
         self._average = Average(self.policy, config.learner.average)
+        self._terms_by_head = np.array(config.net.terms_by_head(spec.reward_terms))
+        gammas = [None, *(head.gamma for head in config.net.value_heads.values())]
+        self._gammas = torch.tensor(
+            [[config.learner.gamma if gamma is None else gamma] for gamma in gammas], device=device
+        )
+        self._advised = spec.actions if config.learner.teacher else ()
         self._uniform_entropy = self._lr = 0.0
         self._figures: dict[str, float] = {}
         self._has_statistics = False
@@ -98,6 +104,8 @@ class RoleTrainer:
     def to_device(self, batch: Batch, steps_trained: int, part: Part = WHOLE) -> Steps:
         tensor, spec, columns = self._transfers.upload, self.policy.spec, batch.steps
         weights = np.array(self._config.reward.weights_at(spec.reward_terms, steps_trained), np.float32)
+        by_head = np.einsum("bt,kt->kb", columns["reward"], self._terms_by_head * weights)
+        rewards = tensor(by_head if len(by_head) == 1 else np.vstack([by_head, columns["reward"] @ weights]))
         steps = Steps(
             observations={leaf.name: tensor(columns[leaf.name]) for leaf in spec.observations},
             masks={leaf.name: tensor(columns[mask_column(leaf)]) for leaf in spec.actions if leaf.restricted},
@@ -108,7 +116,10 @@ class RoleTrainer:
             },
             actions={leaf.name: tensor(columns[leaf.name]) for leaf in spec.actions},
             log_probs=tensor(columns["log_prob"].T[: spec.heads]),
-            rewards=tensor(np.einsum("bt,t->b", columns["reward"], weights)),
+            advice={leaf.name: tensor(columns[advice_column(leaf)]) for leaf in self._advised},
+            rewards=rewards[-1],
+            rewards_by_head=rewards[: len(by_head)],
+            gammas=self._gammas,
             ends=tensor(batch.ends),
             terminated=tensor(batch.terminated),
             following={

@@ -29,7 +29,7 @@ class Trainer:
     ) -> None:
         """Given a mere policy as its `checkpoint`, it starts a new run from the tensors that fit."""
         self._config, self._spec = config, spec
-        self._layout = Layout(spec, config.net.state_width)
+        self._layout = Layout.of(config, spec)
         self.device = choose_device(config.learner.device, local_rank)
         self._transfers = transfers_for(self.device)
         self.roles = {

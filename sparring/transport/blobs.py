@@ -53,6 +53,7 @@ class BlobStore:
     def __init__(self) -> None:
         self.weights: Blob | None = None  # The newest that are whole and verified.
         self.checkpoint: Blob | None = None
+        self.teacher: Blob | None = None
         self.shelf: dict[str, Blob] = {}  # Opponents, by blob name.
         self._arriving: Blob | None = None
         self._recent: OrderedDict[str, Blob] = OrderedDict()
@@ -109,5 +110,5 @@ class BlobStore:
         if name in self._recent:
             self._recent.move_to_end(name)
             return self._recent[name]
-        held = (self._arriving, self.checkpoint, self.shelf.get(name))
+        held = (self._arriving, self.checkpoint, self.teacher, self.shelf.get(name))
         return next((blob for blob in held if blob and blob.name == name), None)

@@ -32,7 +32,7 @@ class Core(ABC):
         self.meter = meter
         self.config = Config.model_validate_json(job.config_json)
         self.spec = GameSpec.model_validate_json(job.spec_json)
-        self.layout = Layout(self.spec, self.config.net.state_width)
+        self.layout = Layout.of(self.config, self.spec)
         self.flow = plan_flow(self.config, self.layout)
 
     def step(self) -> bool:

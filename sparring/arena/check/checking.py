@@ -104,9 +104,11 @@ def _describe_spec(spec: GameSpec) -> dict[str, Any]:
 
 def _try_update(config: Config, env: BatchEnv) -> None:
     """A fault in the user's network or objectives shows with its traceback."""
-    trainer, layout = Trainer(config, env.spec), Layout(env.spec, config.net.state_width)
+    trainer, layout = Trainer(config, env.spec), Layout.of(config, env.spec)
     load_policies(policies := make_policies(env.spec, config, config.precision), trainer.weights())
-    recorder = Recorder(env.spec, env.games * env.spec.seats, _UNROLL, config.net.state_width)
+    recorder = Recorder(
+        env.spec, env.games * env.spec.seats, _UNROLL, config.net.state_width, bool(config.learner.teacher)
+    )
     env.reset(seeds := np.random.SeedSequence(0))
     play = Play(env, {HOME: PolicyActor(policies, seeds)}, recorder)
     for _ in range(4 * _UNROLL * env.spec.seats):

@@ -38,7 +38,7 @@ def make_onnx(actor: PolicyActor, env: BatchEnv, role: str) -> tuple[bytes, Case
     cases = collect(actor, env, role, spec)
     vectors = cases.take(np.linspace(0, len(cases) - 1, max(BATCHES)).astype(int))
     model = _trace(Decider(actor.policies[role], spec, actor.temperature).eval(), vectors, spec)
-    value_scale = float(actor.policies[role].value.normalizer.deviation)
+    value_scale = float(actor.policies[role].value.scale())
     figures: dict[str, Any] = {"cases": len(cases), "largest_difference": _verify(model, cases, value_scale)}
     for side, arrays in (("inputs", vectors.inputs), ("outputs", vectors.outputs)):
         figures[side] = {

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from sparring.transport.wire import league_pb2 as sparring_dot_transport_dot_wire_dot_league__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n)sparring/transport/wire/coordinator.proto\x12\x08sparring\x1a$sparring/transport/wire/league.proto\"\xcf\x01\n\x03Job\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x0e\n\x06serial\x18\x02 \x01(\x04\x12\x13\n\x0b\x63onfig_json\x18\x03 \x01(\t\x12\x11\n\tspec_json\x18\x04 \x01(\t\x12\x0c\n\x04\x65nvs\x18\x05 \x01(\r\x12\x12\n\ncheckpoint\x18\x06 \x01(\t\x12\x19\n\x0cseconds_left\x18\x07 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x08learners\x18\x08 \x01(\r\x12\x0c\n\x04rank\x18\t \x01(\r\x12\x12\n\nlocal_rank\x18\n \x01(\rB\x0f\n\r_seconds_left\"#\n\x04Peer\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0f\n\x07\x61\x64\x64ress\x18\x02 \x01(\t\"\xff\x04\n\x06Report\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04role\x18\x02 \x01(\t\x12\x0b\n\x03pid\x18\x03 \x01(\r\x12\x0c\n\x04host\x18\x04 \x01(\t\x12\x0f\n\x07\x61\x64\x64ress\x18\x05 \x01(\t\x12\x17\n\x0fmetrics_address\x18\x06 \x01(\t\x12\x0e\n\x06number\x18\x11 \x01(\x04\x12\x1a\n\x03job\x18\x07 \x01(\x0b\x32\r.sparring.Job\x12\x10\n\x08\x66inished\x18\x19 \x01(\x04\x12\x30\n\x08\x63ounters\x18\x08 \x03(\x0b\x32\x1e.sparring.Report.CountersEntry\x12\x0e\n\x06run_id\x18\x12 \x01(\t\x12\x13\n\x0bwaiting_for\x18\t \x01(\t\x12\x12\n\ncomplaints\x18\x13 \x03(\t\x12\x10\n\x08\x64raining\x18\x14 \x01(\x08\x12\x0f\n\x07leaving\x18\n \x01(\x08\x12\x0c\n\x04ring\x18\x0b \x01(\t\x12\x14\n\x07version\x18\x0c \x01(\x04H\x00\x88\x01\x01\x12\x15\n\rsteps_trained\x18\r \x01(\x04\x12\x14\n\x0c\x62udget_spent\x18\x0e \x01(\x08\x12\x12\n\ncheckpoint\x18\x0f \x01(\t\x12\x1a\n\x12\x63heckpoint_version\x18\x15 \x01(\x04\x12\x11\n\tpublished\x18\x16 \x01(\x03\x12\x15\n\rmeeting_point\x18\x17 \x01(\t\x12\x18\n\x0bgroup_ended\x18\x18 \x01(\tH\x01\x88\x01\x01\x12\x0e\n\x06remark\x18\x1a \x01(\t\x12(\n\x07matches\x18\x10 \x03(\x0b\x32\x17.sparring.MatchProgress\x1a/\n\rCountersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\n\n\x08_versionB\x0e\n\x0c_group_ended\"\xd8\x02\n\nAssignment\x12\x1a\n\x03job\x18\x01 \x01(\x0b\x32\r.sparring.Job\x12\x18\n\x10next_heartbeat_s\x18\x02 \x01(\x01\x12\x10\n\x08unneeded\x18\n \x01(\x08\x12\x1f\n\x07send_to\x18\x03 \x03(\x0b\x32\x0e.sparring.Peer\x12\x13\n\x0bparcel_rows\x18\x04 \x01(\r\x12$\n\x0cweights_from\x18\x05 \x01(\x0b\x32\x0e.sparring.Peer\x12\x11\n\tpublished\x18\x0b \x01(\x03\x12 \n\x07matches\x18\t \x03(\x0b\x32\x0f.sparring.Match\x12\x12\n\nring_steps\x18\x0c \x01(\x04\x12\x0c\n\x04ring\x18\x06 \x01(\t\x12\x1a\n\x12\x63heckpoint_request\x18\x07 \x01(\x04\x12\x1c\n\x14\x63heckpoint_committed\x18\x08 \x01(\t\x12\x15\n\rmeeting_point\x18\r \x01(\t\"\x0f\n\rStatusRequest\"\x16\n\x06Status\x12\x0c\n\x04json\x18\x01 \x01(\t\"\x1e\n\x0bStopRequest\x12\x0f\n\x07\x66\x61ilure\x18\x01 \x01(\t\"\x1d\n\x08Settings\x12\x11\n\targuments\x18\x01 \x03(\t2\xda\x01\n\x0b\x43oordinator\x12\x33\n\tHeartbeat\x12\x10.sparring.Report\x1a\x14.sparring.Assignment\x12\x36\n\tGetStatus\x12\x17.sparring.StatusRequest\x1a\x10.sparring.Status\x12/\n\x04Stop\x12\x15.sparring.StopRequest\x1a\x10.sparring.Status\x12-\n\x03Set\x12\x12.sparring.Settings\x1a\x12.sparring.Settingsb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n)sparring/transport/wire/coordinator.proto\x12\x08sparring\x1a$sparring/transport/wire/league.proto\"\xe0\x01\n\x03Job\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x0e\n\x06serial\x18\x02 \x01(\x04\x12\x13\n\x0b\x63onfig_json\x18\x03 \x01(\t\x12\x11\n\tspec_json\x18\x04 \x01(\t\x12\x0c\n\x04\x65nvs\x18\x05 \x01(\r\x12\x12\n\ncheckpoint\x18\x06 \x01(\t\x12\x19\n\x0cseconds_left\x18\x07 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x08learners\x18\x08 \x01(\r\x12\x0c\n\x04rank\x18\t \x01(\r\x12\x12\n\nlocal_rank\x18\n \x01(\r\x12\x0f\n\x07teacher\x18\x0b \x01(\tB\x0f\n\r_seconds_left\"#\n\x04Peer\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0f\n\x07\x61\x64\x64ress\x18\x02 \x01(\t\"\xff\x04\n\x06Report\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04role\x18\x02 \x01(\t\x12\x0b\n\x03pid\x18\x03 \x01(\r\x12\x0c\n\x04host\x18\x04 \x01(\t\x12\x0f\n\x07\x61\x64\x64ress\x18\x05 \x01(\t\x12\x17\n\x0fmetrics_address\x18\x06 \x01(\t\x12\x0e\n\x06number\x18\x11 \x01(\x04\x12\x1a\n\x03job\x18\x07 \x01(\x0b\x32\r.sparring.Job\x12\x10\n\x08\x66inished\x18\x19 \x01(\x04\x12\x30\n\x08\x63ounters\x18\x08 \x03(\x0b\x32\x1e.sparring.Report.CountersEntry\x12\x0e\n\x06run_id\x18\x12 \x01(\t\x12\x13\n\x0bwaiting_for\x18\t \x01(\t\x12\x12\n\ncomplaints\x18\x13 \x03(\t\x12\x10\n\x08\x64raining\x18\x14 \x01(\x08\x12\x0f\n\x07leaving\x18\n \x01(\x08\x12\x0c\n\x04ring\x18\x0b \x01(\t\x12\x14\n\x07version\x18\x0c \x01(\x04H\x00\x88\x01\x01\x12\x15\n\rsteps_trained\x18\r \x01(\x04\x12\x14\n\x0c\x62udget_spent\x18\x0e \x01(\x08\x12\x12\n\ncheckpoint\x18\x0f \x01(\t\x12\x1a\n\x12\x63heckpoint_version\x18\x15 \x01(\x04\x12\x11\n\tpublished\x18\x16 \x01(\x03\x12\x15\n\rmeeting_point\x18\x17 \x01(\t\x12\x18\n\x0bgroup_ended\x18\x18 \x01(\tH\x01\x88\x01\x01\x12\x0e\n\x06remark\x18\x1a \x01(\t\x12(\n\x07matches\x18\x10 \x03(\x0b\x32\x17.sparring.MatchProgress\x1a/\n\rCountersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\n\n\x08_versionB\x0e\n\x0c_group_ended\"\xd8\x02\n\nAssignment\x12\x1a\n\x03job\x18\x01 \x01(\x0b\x32\r.sparring.Job\x12\x18\n\x10next_heartbeat_s\x18\x02 \x01(\x01\x12\x10\n\x08unneeded\x18\n \x01(\x08\x12\x1f\n\x07send_to\x18\x03 \x03(\x0b\x32\x0e.sparring.Peer\x12\x13\n\x0bparcel_rows\x18\x04 \x01(\r\x12$\n\x0cweights_from\x18\x05 \x01(\x0b\x32\x0e.sparring.Peer\x12\x11\n\tpublished\x18\x0b \x01(\x03\x12 \n\x07matches\x18\t \x03(\x0b\x32\x0f.sparring.Match\x12\x12\n\nring_steps\x18\x0c \x01(\x04\x12\x0c\n\x04ring\x18\x06 \x01(\t\x12\x1a\n\x12\x63heckpoint_request\x18\x07 \x01(\x04\x12\x1c\n\x14\x63heckpoint_committed\x18\x08 \x01(\t\x12\x15\n\rmeeting_point\x18\r \x01(\t\"\x0f\n\rStatusRequest\"\x16\n\x06Status\x12\x0c\n\x04json\x18\x01 \x01(\t\"\x1e\n\x0bStopRequest\x12\x0f\n\x07\x66\x61ilure\x18\x01 \x01(\t\"\x1d\n\x08Settings\x12\x11\n\targuments\x18\x01 \x03(\t2\xda\x01\n\x0b\x43oordinator\x12\x33\n\tHeartbeat\x12\x10.sparring.Report\x1a\x14.sparring.Assignment\x12\x36\n\tGetStatus\x12\x17.sparring.StatusRequest\x1a\x10.sparring.Status\x12/\n\x04Stop\x12\x15.sparring.StopRequest\x1a\x10.sparring.Status\x12-\n\x03Set\x12\x12.sparring.Settings\x1a\x12.sparring.Settingsb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,23 +35,23 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_REPORT_COUNTERSENTRY']._loaded_options = None
   _globals['_REPORT_COUNTERSENTRY']._serialized_options = b'8\001'
   _globals['_JOB']._serialized_start=94
-  _globals['_JOB']._serialized_end=301
-  _globals['_PEER']._serialized_start=303
-  _globals['_PEER']._serialized_end=338
-  _globals['_REPORT']._serialized_start=341
-  _globals['_REPORT']._serialized_end=980
-  _globals['_REPORT_COUNTERSENTRY']._serialized_start=905
-  _globals['_REPORT_COUNTERSENTRY']._serialized_end=952
-  _globals['_ASSIGNMENT']._serialized_start=983
-  _globals['_ASSIGNMENT']._serialized_end=1327
-  _globals['_STATUSREQUEST']._serialized_start=1329
-  _globals['_STATUSREQUEST']._serialized_end=1344
-  _globals['_STATUS']._serialized_start=1346
-  _globals['_STATUS']._serialized_end=1368
-  _globals['_STOPREQUEST']._serialized_start=1370
-  _globals['_STOPREQUEST']._serialized_end=1400
-  _globals['_SETTINGS']._serialized_start=1402
-  _globals['_SETTINGS']._serialized_end=1431
-  _globals['_COORDINATOR']._serialized_start=1434
-  _globals['_COORDINATOR']._serialized_end=1652
+  _globals['_JOB']._serialized_end=318
+  _globals['_PEER']._serialized_start=320
+  _globals['_PEER']._serialized_end=355
+  _globals['_REPORT']._serialized_start=358
+  _globals['_REPORT']._serialized_end=997
+  _globals['_REPORT_COUNTERSENTRY']._serialized_start=922
+  _globals['_REPORT_COUNTERSENTRY']._serialized_end=969
+  _globals['_ASSIGNMENT']._serialized_start=1000
+  _globals['_ASSIGNMENT']._serialized_end=1344
+  _globals['_STATUSREQUEST']._serialized_start=1346
+  _globals['_STATUSREQUEST']._serialized_end=1361
+  _globals['_STATUS']._serialized_start=1363
+  _globals['_STATUS']._serialized_end=1385
+  _globals['_STOPREQUEST']._serialized_start=1387
+  _globals['_STOPREQUEST']._serialized_end=1417
+  _globals['_SETTINGS']._serialized_start=1419
+  _globals['_SETTINGS']._serialized_end=1448
+  _globals['_COORDINATOR']._serialized_start=1451
+  _globals['_COORDINATOR']._serialized_end=1669
 # @@protoc_insertion_point(module_scope)

@@ -35,6 +35,7 @@ class Job(_message.Message):
     LEARNERS_FIELD_NUMBER: _builtins.int
     RANK_FIELD_NUMBER: _builtins.int
     LOCAL_RANK_FIELD_NUMBER: _builtins.int
+    TEACHER_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     serial: _builtins.int
     """It is an AI server's seed stream and a learner's incarnation. Only the learners of one group share one."""
@@ -49,6 +50,8 @@ class Job(_message.Message):
     """Learner: the size of its group, its place in it, and its place among those on its host."""
     rank: _builtins.int
     local_rank: _builtins.int
+    teacher: _builtins.str
+    """AI server: the blob of `learner.teacher`."""
     def __init__(
         self,
         *,
@@ -62,10 +65,11 @@ class Job(_message.Message):
         learners: _builtins.int = ...,
         rank: _builtins.int = ...,
         local_rank: _builtins.int = ...,
+        teacher: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_seconds_left", b"_seconds_left", "seconds_left", b"seconds_left"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seconds_left", b"_seconds_left", "checkpoint", b"checkpoint", "config_json", b"config_json", "envs", b"envs", "learners", b"learners", "local_rank", b"local_rank", "rank", b"rank", "run_id", b"run_id", "seconds_left", b"seconds_left", "serial", b"serial", "spec_json", b"spec_json"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seconds_left", b"_seconds_left", "checkpoint", b"checkpoint", "config_json", b"config_json", "envs", b"envs", "learners", b"learners", "local_rank", b"local_rank", "rank", b"rank", "run_id", b"run_id", "seconds_left", b"seconds_left", "serial", b"serial", "spec_json", b"spec_json", "teacher", b"teacher"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seconds_left: _TypeAlias = _typing.Literal["seconds_left"]  # noqa: Y015
     _WhichOneofArgType__seconds_left: _TypeAlias = _typing.Literal["_seconds_left", b"_seconds_left"]  # noqa: Y015
