@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from sparring.arena.evaluation import evaluate as evaluate
     from sparring.arena.export.exporting import export as export
     from sparring.arena.player import load as load
+    from sparring.arena.recording import record as record
     from sparring.arena.replay.watching import watch as watch
     from sparring.arena.report.reporting import report as report
     from sparring.data.layout import Array as Array
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from sparring.envs.kaggle_games import kaggle_game as kaggle_game
     from sparring.errors import InputError as InputError
     from sparring.errors import RunError as RunError
+    from sparring.launch.imitating import imitate as imitate
     from sparring.launch.project import new as new
     from sparring.launch.pulling import pull as pull
     from sparring.launch.setting import set_settings as set_settings
@@ -59,11 +61,13 @@ _HOMES = {
     "describe": "data.spaces",
     "evaluate": "arena.evaluation",
     "export": "arena.export.exporting",
+    "imitate": "launch.imitating",
     "kaggle_game": "envs.kaggle_games",
     "load": "arena.player",
     "make": "envs.as_pettingzoo",
     "new": "launch.project",
     "pull": "launch.pulling",
+    "record": "arena.recording",
     "report": "arena.report.reporting",
     "set_settings": "launch.setting",
     "status": "launch.status",

@@ -93,3 +93,23 @@ class Labels(gymnasium.Env):
     @classmethod
     def mask(cls, button):
         return {"button": [button == cls.WALK, button == cls.THROW], "way": None, "aim": None}
+
+
+class Wait(gymnasium.Env):
+    """The first step takes 1 `now`, or leaves 3 for `later`, which comes two steps on."""
+
+    observation_space, action_space = spaces.Discrete(5), spaces.Discrete(2)
+
+    def __init__(self):
+        self.metadata = {"render_modes": [], "reward_terms": ["now", "later"]}
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.place = 0
+        return 0, {}
+
+    def step(self, action):
+        before = self.place
+        self.place = 1 + int(action) if before == 0 else min(before + 2, 4)
+        terms = {"now": float(self.place == 1), "later": 3.0 * (before == 4)}
+        return self.place, sum(terms.values()), before > 2, False, {"reward_terms": terms}

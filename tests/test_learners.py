@@ -72,6 +72,14 @@ def trainers_and_batches(config, shares):
 
 GAMES = {
     "vectors": config_of("Pendulum-v1", rollout__length=4),
+    "the winners' returns": config_of(
+        named("Nested"),
+        learner__returns="vtrace",
+        learner__objectives=["impala", "upgo"],
+        net__value="hl_gauss",
+        net__value_heads={"soon": {"terms": "reward", "gamma": 0.5}},
+        net__core="gru",
+    ),
     "nested": config_of(named("Nested"), learner__entropy_floor=0.99, learner__average=4),
     "own code": config_of(net__factory=own_code.named("Encoder"), learner__objectives=own_code.named("Pull")),
     "images": config_of(named("Spot"), precision="fp32", net__hidden=[8]),

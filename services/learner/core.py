@@ -30,6 +30,8 @@ class Learner(Core):
         self._store = store
         saved = decode(checkpoint.data(), "the checkpoint") if checkpoint else None
         self._trainer = Trainer(self.config, self.spec, saved, job.local_rank)
+        if self.config.imitation.episodes:
+            self._trainer.imitate_beside_play([self.config.seed, job.serial, job.rank])
         self._feed = Feed(self)
         self._is_serial = serial_clock is not None  # Serial mode has no threads.
         # A GPU would stand idle while its weights are encoded. A CPU has nothing to gain.

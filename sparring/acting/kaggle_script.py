@@ -8,30 +8,11 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from sparring.data.model_file import read_bytes
+from sparring.envs.kaggle_fields import as_fields
 from sparring.errors import InputError
 
 _KAGGLE_PACKAGES = ("kaggle_environments", "jsonschema", "requests")
 _INSTALL = "pip install jsonschema requests && pip install --no-deps kaggle-environments"
-
-
-class Fields(dict[str, Any]):
-    """A dict whose keys are attributes too."""
-
-    def __getattr__(self, name: str) -> Any:
-        if name not in self:
-            raise AttributeError(name)
-        return self[name]
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        self[name] = value
-
-
-def _copied(value: Any) -> Any:
-    if isinstance(value, list):
-        return [_copied(item) for item in value]
-    if isinstance(value, Mapping):
-        return Fields({key: _copied(item) for key, item in value.items()})
-    return value
 
 
 def compile_script(path: Path) -> CodeType:
@@ -53,7 +34,7 @@ class Script:
 
     def answer(self, observation: Mapping[str, Any], configuration: Mapping[str, Any]) -> Any:
         """Loads the file first, if this is the first call."""
-        arguments = [_copied(observation), _copied({**configuration, "__raw_path__": str(self._path)})]
+        arguments = [as_fields(observation), as_fields({**configuration, "__raw_path__": str(self._path)})]
         with self._own_imports():
             if self._agent is None:
                 self._agent = self._load()

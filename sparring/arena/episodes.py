@@ -1,10 +1,13 @@
 """Plays a number of episodes, many at once."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from sparring.acting.actors import RandomActor
 from sparring.acting.play import Endings, Play
 from sparring.arena.lineup import Lineup, check_length
+from sparring.data.layout import Array
 from sparring.errors import InputError
 
 MAX_EPISODES = 10_000_000
@@ -15,7 +18,9 @@ def check_count(episodes: int) -> None:
         raise InputError(f"episodes must be from 1 to {MAX_EPISODES:,}")
 
 
-def play_episodes(lineup: Lineup, episodes: int) -> Endings:
+def play_episodes(
+    lineup: Lineup, episodes: int, hear: Callable[[Endings, Array], None] | None = None
+) -> Endings:
     """The first episodes to start, in that order. The first to end would be the short ones."""
     env, shape = lineup.env, (episodes, lineup.env.spec.seats)
     # Later episodes do not count, so nobody slow need play them.
@@ -32,6 +37,8 @@ def play_episodes(lineup: Lineup, episodes: int) -> Endings:
         if endings := play.step():
             sound = ~endings.crashed  # The others play the same episode's seating again.
             games, kept = endings.games[sound], counted[endings.games] & sound
+            if hear:
+                hear(endings, kept)
             ended = playing[endings.games[kept]]
             totals[ended, :, 0], played.ranks[ended] = endings.returns[kept], endings.ranks[kept]
             played.lengths[ended] = endings.lengths[kept]

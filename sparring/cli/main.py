@@ -4,7 +4,22 @@ import sys
 
 import typer
 
-from sparring.cli import check, evaluate, export, new, pull, report, secret, serve, set, status, train, watch
+from sparring.cli import (
+    check,
+    evaluate,
+    export,
+    imitate,
+    new,
+    pull,
+    record,
+    report,
+    secret,
+    serve,
+    set,
+    status,
+    train,
+    watch,
+)
 from sparring.errors import MESSAGE_PREFIX, InputError, RunError
 
 app = typer.Typer(
@@ -20,6 +35,8 @@ app.command("train")(train.command)
 app.command("eval")(evaluate.command)
 app.command("watch")(watch.command)
 app.command("export")(export.command)
+app.command("record")(record.command)
+app.command("imitate")(imitate.command)
 app.command("report")(report.command)
 app.command("status")(status.command)
 app.command("set")(set.command)

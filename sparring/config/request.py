@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from sparring.config.fields import as_list
 from sparring.config.file import read_file
 from sparring.config.layers import flatten
 
@@ -34,6 +35,8 @@ def with_absolute_paths(settings: Mapping[str, Any], folder: Path = Path()) -> d
     for key in ("init", "learner.teacher"):
         if isinstance(found.get(key), str):
             found[key] = _beside(found[key], folder)
+    if isinstance(paths := as_list(found.get("imitation.episodes")), list):
+        found["imitation.episodes"] = [_beside(str(path), folder) for path in paths]
     return found
 
 

@@ -24,6 +24,11 @@ def _as_terms(value: Any) -> Any:
     )
 
 
+def _as_names(value: Any) -> Any:
+    """YAML reads a team called 42 as a number."""
+    return [str(name) for name in (value if isinstance(value, list) else [value])]
+
+
 PPO = "ppo"
 BUILT_IN_OBJECTIVES = (PPO, "impala", "upgo")
 TEACHER, IMITATION = "teacher", "imitation"  # Losses with settings of their own.
@@ -224,6 +229,18 @@ class Learner(Group):
         return self
 
 
+class Imitation(Group):
+    episodes: Annotated[list[str], BeforeValidator(as_list)] = Field(
+        [], description="Files and folders of [episodes to imitate](teaching.md#imitation) while training."
+    )
+    weight: BonusSchedule = Field(0.1, description="Weight of that loss, or a schedule.")
+    teams: Annotated[list[str], BeforeValidator(_as_names)] = Field(
+        [], description="Take only the seats of these teams or players. By default, of all."
+    )
+    results: Literal["all", "wins"] = Field("all", description="`wins` takes only seats that came first.")
+    batch: Int = Field(256, ge=1, le=1 << 20, description="Recorded steps in each learner's version.")
+
+
 class Pool(Group):
     reuse: Float = Field(1.0, ge=1, le=64, description="How often each step is trained on, on average.")
     max_lag: Int = Field(
@@ -318,6 +335,7 @@ class Config(Group):
     rollout: Rollout = Rollout()
     net: Net = Net()
     learner: Learner = Learner()
+    imitation: Imitation = Imitation()
     pool: Pool = Pool()
     league: League = League()
     eval: Eval = Eval()
@@ -356,5 +374,5 @@ LIVE_KEYS = (
     *("budget.", "reward.", "league.", "eval.", "checkpoint."),
     *(f"learner.{name}" for name in ("lr", "target_kl", "gamma", "gae_lambda", "clip", "dual_clip")),
     *(f"learner.{name}" for name in ("entropy", "value_weight", "max_grad_norm", "objectives")),
-    *("learner.returns", "learner.teacher_weight"),
+    *("learner.returns", "learner.teacher_weight", "imitation.weight"),
 )

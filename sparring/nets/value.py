@@ -76,7 +76,7 @@ class ValueHead(nn.Module):
             )
         if self.support:
             log_probs = self._logits(outputs).log_softmax(1)
-            return torch.sum(self.support.distribution(standard) * log_probs).div(-targets.shape[1])
+            return torch.sum(self.support.distribution(standard) * log_probs) / -targets.shape[1]
         loss = nn.functional.mse_loss(outputs, standard)
         return loss * self._count if self._count > 1 else loss
 

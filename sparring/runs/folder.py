@@ -20,7 +20,7 @@ from sparring.runs.progress import FORMAT, Progress
 
 # What a new run would overwrite.
 _OWN_FILES = (
-    *("config.yaml", "metrics.jsonl", "league.sqlite"),
+    *("config.yaml", "metrics.jsonl", "imitation.jsonl", "league.sqlite"),
     *("policy.safetensors", "best.safetensors", "init.safetensors", "checkpoints", "snapshots", "teachers"),
 )
 # What a copy of the run holds: not the token, nor files half written. A copy begins with what marks a run.
@@ -45,6 +45,7 @@ class RunFolder:
         self.snapshots = path / "snapshots"
         self.teachers = path / "teachers"
         self.metrics_file = path / "metrics.jsonl"
+        self.imitation_file = path / "imitation.jsonl"
         self.checkpoints = path / "checkpoints"
         self.logs = path / "logs"
         self.tensorboard = path / "tensorboard"

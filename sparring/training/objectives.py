@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import torch
 from torch import Tensor, nn
 
-from sparring.config.schedule import value_at
+from sparring.config.schedule import Schedule, value_at
 from sparring.config.schema import BUILT_IN_OBJECTIVES, PPO, TEACHER, Config, Estimator, Term
 from sparring.data.layout import Array
 from sparring.data.model_file import OBJECTIVE_PREFIX, OPTIMIZER_PREFIX
@@ -32,7 +32,11 @@ class Objectives:
             if name != PPO:
                 self._each[short_name(name)] = _make(name, term, spec, features, config.seed).to(device)
         if settings.teacher:
-            self._weights[TEACHER], self._each[TEACHER] = settings.teacher_weight, Teaching(spec, features)
+            self.add(TEACHER, Teaching(spec, features), settings.teacher_weight)
+
+    def add(self, name: str, objective: Objective, weight: Schedule) -> None:
+        """One without parameters."""
+        self._weights[name], self._each[name] = weight, objective
 
     def losses(self, steps: Steps, outputs: Outputs) -> dict[str, Tensor]:
         losses = {name: objective.loss(steps, outputs) for name, objective in self._each.items()}

@@ -8,10 +8,11 @@ import torch
 from torch import Tensor
 
 from sparring.config.schedule import value_at
-from sparring.config.schema import Config
+from sparring.config.schema import IMITATION, Config
 from sparring.data.batch import Batch
 from sparring.data.layout import Array, advice_column, mask_column, used_column
 from sparring.data.spec import GameSpec
+from sparring.episodes.window import Window
 from sparring.nets.cores import Timeline
 from sparring.nets.hardware import choose_dtype
 from sparring.nets.policy import Policy
@@ -20,6 +21,7 @@ from sparring.training.adam import Adam
 from sparring.training.average import Average
 from sparring.training.entropy_floor import EntropyFloor
 from sparring.training.group import Group, Replica
+from sparring.training.imitation import Imitation, imitation_loss
 from sparring.training.loss import batch_loss
 from sparring.training.objective import Steps
 from sparring.training.objectives import Objectives
@@ -53,6 +55,20 @@ class RoleTrainer:
 
     def restart_average(self) -> None:
         self._average.restart()
+
+    def imitate_beside_play(self, window: Window) -> None:
+        imitation = Imitation(self._config, window, self.policy, partial(self.to_device, steps_trained=0))
+        self._objectives.add(IMITATION, imitation, self._config.imitation.weight)
+
+    def imitate(self, batch: Batch, steps_trained: int, observe: bool) -> Tensor:
+        """One optimiser step on recorded play alone. Returns its loss."""
+        steps = self.to_device(batch, steps_trained)
+        if observe:
+            self.policy.observe(steps.observations)
+        loss, _ = imitation_loss(self.policy, steps, self._config.rollout.temperature)
+        skip = ~self._optimizer.differentiate(loss).isfinite()
+        self._optimizer.step(value_at(self._config.learner.lr, steps_trained), skip)
+        return loss.detach()
 
     def join(self, group: Group | None) -> None:
         # A user's code may leave some of its parameters out of a loss.

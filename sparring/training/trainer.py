@@ -1,7 +1,10 @@
 """The one trainer: a batch in, a new version out."""
 
+import logging
 import math
+from collections.abc import Sequence
 
+import numpy as np
 from torch import Tensor
 
 from sparring.config.schema import Config
@@ -9,6 +12,8 @@ from sparring.data.batch import Batch, blank_batch
 from sparring.data.layout import Array, Layout
 from sparring.data.model_file import Header, ModelFile
 from sparring.data.spec import GameSpec
+from sparring.episodes.library import Library
+from sparring.episodes.window import Window
 from sparring.nets import devices
 from sparring.nets.hardware import choose_device
 from sparring.nets.roles import arrays_of, join_roles
@@ -18,6 +23,9 @@ from sparring.training.head_start import start_from
 from sparring.training.role import RoleTrainer
 from sparring.training.transfers import Download, transfers_for
 
+log = logging.getLogger(__name__)
+# Parsing a file takes far longer than training on it once.
+_REUSE_OF_EPISODES = 16
 # Once they have settled, statistics and figures need not be taken from every batch.
 _SETTLED_AFTER = 16
 _THEN_EVERY = 8
@@ -44,6 +52,12 @@ class Trainer:
             self.load(checkpoint)
         else:
             self._start(checkpoint)
+
+    def imitate_beside_play(self, seeds: Sequence[int]) -> None:
+        """Adds the loss on `imitation.episodes`. Each learner needs seeds of its own."""
+        library, random = Library(self._config, self._spec, log.warning), np.random.default_rng(seeds)
+        for role, trainer in self.roles.items():
+            trainer.imitate_beside_play(Window(library, role, random, _REUSE_OF_EPISODES))
 
     def join(self, group: Group | None) -> None:
         """From now on each batch is this learner's part of one, and all in the group update together."""

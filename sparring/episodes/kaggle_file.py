@@ -1,0 +1,83 @@
+"""Kaggle's episode files, seen through a game's codec."""
+
+import gzip
+import json
+import math
+import runpy
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sparring.data.spec import GameSpec
+from sparring.data.turn import Arrays
+from sparring.envs.kaggle import Kaggle
+from sparring.envs.kaggle_codec import FunctionCodec
+from sparring.envs.kaggle_fields import as_fields
+from sparring.episodes.demonstration import MAX_EPISODE_BYTES, NO_LABEL, Demonstration
+from sparring.episodes.own_file import Wanted
+from sparring.errors import InputError
+
+SUFFIXES = (".json", ".gz")
+_FAILED = ("ERROR", "INVALID", "TIMEOUT")
+
+
+class KaggleReader:
+    def __init__(self, kaggle: Kaggle, spec: GameSpec, game_args: Mapping[str, Any]) -> None:
+        assert kaggle.codec
+        self._kaggle, self._spec, self._game_args = kaggle, spec, game_args
+        self._source = runpy.run_path(str(kaggle.codec))
+        if (len(spec.actions), spec.heads) != (1, 1) and not hasattr(self._source.get("Codec"), "label"):
+            raise InputError(
+                f"the codec of {kaggle.environment} needs a `label` method: its action is several choices"
+            )
+
+    def read(self, path: Path, wanted: Wanted) -> Iterator[Demonstration]:
+        with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
+            text = file.read(MAX_EPISODE_BYTES + 1)
+        if len(text) > MAX_EPISODE_BYTES:
+            raise ValueError(f"it unpacks to over {MAX_EPISODE_BYTES:,} bytes")
+        episode = json.loads(text)
+        if episode["name"] != self._kaggle.environment:
+            raise ValueError(f"it is of {episode['name']}, not of {self._kaggle.environment}")
+        rewards = [-math.inf if reward is None else reward for reward in episode["rewards"]]
+        teams = episode.get("info", {}).get("TeamNames") or [""] * len(rewards)
+        for seat, reward in enumerate(rewards):
+            won = reward == max(rewards) and (reward > min(rewards) or len(rewards) == 1)
+            if wanted(teams[seat], won) and (decisions := list(self._decisions(episode, seat))):
+                parts = (
+                    {name: np.concatenate([each[name] for each in part]) for name in part[0]}
+                    for part in zip(*decisions, strict=True)
+                )
+                yield Demonstration(self._spec.seat_roles[0], *parts)
+
+    def _decisions(self, episode: Any, seat: int) -> Iterator[tuple[Arrays, Arrays, Arrays]]:
+        """A state's `action` is the one that led to it, and only the first seat holds the shared fields."""
+        if self._kaggle.plain_functions:
+            codec: Any = FunctionCodec(self._source, as_fields(episode["configuration"]))
+        else:
+            codec = self._source["Codec"](**self._game_args)
+        for now, then in zip(episode["steps"], episode["steps"][1:], strict=False):
+            if now[seat]["status"] == "ACTIVE" and then[seat]["status"] not in _FAILED:
+                observations, masks = codec.encode(
+                    as_fields(now[0]["observation"] | now[seat]["observation"])
+                )
+                yield (
+                    _copies(observations),
+                    _copies(masks),
+                    _copies(self._label(codec, then[seat]["action"], masks)),
+                )
+
+    def _label(self, codec: Any, answer: Any, masks: Arrays) -> Arrays:
+        if hasattr(codec, "label"):
+            return dict(codec.label(answer))
+        (leaf,) = self._spec.actions
+        legal = np.flatnonzero(masks.get(leaf.name, np.ones(leaf.sizes)))
+        meant = (value for value in legal if codec.decode({leaf.name: np.array([[value]])}) == answer)
+        return {leaf.name: np.array([[next(meant, NO_LABEL)]])}
+
+
+def _copies(arrays: Arrays) -> Arrays:
+    """A codec may fill the same arrays again."""
+    return {name: np.array(array) for name, array in arrays.items()}

@@ -1,0 +1,79 @@
+"""Draws batches from as much of a library as fits in memory, and keeps renewing that."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from sparring.data.batch import Batch
+from sparring.data.layout import Layout, Rows
+from sparring.episodes.library import Library
+
+WINDOW_BYTES = 256 << 20
+
+
+def as_batch(layout: Layout, pieces: list[Rows]) -> Batch:
+    """For a recurrent policy, each piece is a seat's episode from its start."""
+    ends = np.zeros(sum(map(len, pieces)), bool)
+    ends[np.cumsum([len(piece) for piece in pieces]) - 1] = True
+    steps = layout.columns(np.concatenate(pieces))
+    states = np.zeros((len(pieces), layout.state_width), np.float32) if layout.state_width else None
+    return Batch(steps, ends, ends, steps[:0], states)
+
+
+class Window:
+    """Of one role. A recurrent policy gets whole episodes, since no file knows its states."""
+
+    def __init__(self, library: Library, role: str, random: np.random.Generator, reuse: float) -> None:
+        """`reuse`: how many steps are drawn for each that comes in."""
+        self._library, self._role, self._random, self._reuse = library, role, random, reuse
+        self._layout = library.layouts[role]
+        self._room = max(1, WINDOW_BYTES // self._layout.row_bytes)
+        self._episodes: list[Rows] = []
+        self._steps = self._layout.allocate(0 if self._layout.state_width else self._room)
+        self._held, self._credit, self._overflowed = 0, 0.0, False
+        self._supply = self._arrivals()
+
+    def fill(self) -> None:
+        while not self._overflowed and self._renew():
+            pass
+        self._credit = 0
+
+    def draw(self, steps: int) -> Batch | None:
+        """None if no episode has this role."""
+        while self._credit < steps and self._renew():
+            pass
+        if not self._held:
+            return None
+        pieces = [] if self._episodes else [self._steps[self._random.integers(self._held, size=steps)]]
+        while (drawn := sum(map(len, pieces))) < steps:
+            pieces.append(self._episodes[self._random.integers(len(self._episodes))])
+        self._credit -= drawn
+        return as_batch(self._layout, pieces)
+
+    def _renew(self) -> bool:
+        if (rows := next(self._supply, None)) is None:
+            return False
+        self._credit += self._reuse * len(rows)
+        self._overflowed |= self._held + len(rows) > self._room
+        if self._layout.state_width:
+            while self._episodes and self._held + len(rows) > self._room:
+                self._held -= len(self._episodes.pop(self._random.integers(len(self._episodes))))
+            self._episodes.append(rows)
+            self._held += len(rows)
+        else:
+            fitting, others = rows[: self._room - self._held], rows[self._room - self._held :]
+            self._steps[self._held : self._held + len(fitting)] = fitting
+            self._steps[self._random.integers(self._room, size=len(others))] = others
+            self._held += len(fitting)
+        return True
+
+    def _arrivals(self) -> Iterator[Rows]:
+        """Each episode as it is read, and then again and again, unless the window holds them all."""
+        places, taken = self._library.training[self._role], 0
+        while taken < len(places) or self._library.read_next():
+            if taken < len(places):
+                yield self._library.rows(self._role, places[taken])
+                taken += 1
+        while self._overflowed:
+            for number in self._random.permutation(len(places)):
+                yield self._library.rows(self._role, places[number])

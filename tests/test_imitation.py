@@ -1,0 +1,159 @@
+"""`record`, `imitate`, and imitation beside play."""
+
+import gzip
+import json
+import shutil
+
+import numpy as np
+import pytest
+from kaggle_environments import make
+
+import sparring
+from sparring.envs.presets import probe
+from sparring.episodes import own_file, window
+from sparring.episodes.demonstration import Demonstration
+from sparring.episodes.library import Library
+from sparring.games.geese.features import Codec
+from tests import probe_games
+from tests.playing import config_of
+from tests.running import metrics
+from tests.test_serial_runs import train
+
+RECALL = probe_games.named("Recall")
+
+
+def write(path, seen, actions, player="", won=True):
+    seat = Demonstration("", {"observation": np.array(seen)}, {}, {"action": actions})
+    path.write_bytes(own_file.encode({0: seat}, [player], [won]))
+
+
+def write_recalls(folder, count, contrary=False):
+    """By a player who names the cue at every step, or who never does."""
+    folder.mkdir(exist_ok=True)
+    for number in range(count):
+        env = probe_games.Recall()
+        seen = [env.reset(seed=number)[0]]
+        seen += [env.step(0)[0] for _ in range(env.wait)]
+        actions = np.full((len(seen), 1), env.cue ^ contrary)
+        write(
+            folder / f"{number}-{contrary}.npz", seen, actions, "wrong" if contrary else "right", not contrary
+        )
+    return folder
+
+
+def imitate(game, episodes, folder, steps=3000, **settings):
+    settings = {"imitation.batch": 32, "learner.lr": 0.01, "learner.device": "cpu"} | {
+        key.replace("__", "."): value for key, value in settings.items()
+    }
+    return sparring.imitate(game, episodes, run_dir=folder, steps=steps, settings=settings, quiet=True)
+
+
+@pytest.mark.parametrize("only", [{"imitation__teams": "right"}, {"imitation__results": "wins"}])
+def test_a_memory_is_learnt_from_the_chosen_seats_and_training_goes_on_from_it(tmp_path, only):
+    episodes = write_recalls(write_recalls(tmp_path / "épisodes", 30), 60, contrary=True)
+    result = imitate(RECALL, episodes, run := tmp_path / "run", net__core="gru", **only)
+    assert (result["files"], result["files_used"], result["accuracy"]) == (90, 30, 1)
+    assert sparring.evaluate(run, 50, greedy=True)["return_mean"] == 1
+    sparring.report(run)
+    assert sparring.status(run)["state"] == "finished"
+    with pytest.raises(sparring.InputError, match="holds a run"):
+        imitate(RECALL, episodes, run)
+    shutil.rmtree(episodes)
+    assert train(run, RECALL, 1024, learner__lr=0).return_mean > 0.9
+
+
+def test_held_out_episodes_are_not_trained_on(tmp_path):
+    """Each episode's labels are noise, which can only be learnt by heart."""
+    random = np.random.default_rng(0)
+    for number in range(3):
+        write(tmp_path / f"{number}.npz", random.uniform(-1, 1, (20, 4)), random.integers(2, size=(20, 1)))
+    result = imitate("CartPole-v1", tmp_path, tmp_path / "run", steps=None)
+    last = json.loads((tmp_path / "run" / "imitation.jsonl").read_text().splitlines()[-1])
+    assert result["steps"] == 40 and last["training_loss"] < 0.2 and last["loss"] > max(1, result["loss"])
+
+
+@pytest.mark.parametrize("game", ["Pendulum-v1", probe_games.named("Tallest"), "classic/tictactoe-v3"])
+def test_what_is_recorded_can_be_imitated(tmp_path, game):
+    teacher = train(tmp_path / "teacher", game, 2048, learner__lr=0.003)
+    files = sparring.record(teacher, tmp_path / "episodes", 12 if game == "Pendulum-v1" else 150, greedy=True)
+    assert sparring.record(teacher, tmp_path / "episodes", 1, greedy=True)[0] not in files
+    result = imitate(game, tmp_path / "episodes", tmp_path / "run", steps=6000)
+    assert result["files_used"] == len(files) + 1
+    assert result["loss"] < 0 if game == "Pendulum-v1" else result["accuracy"] > 0.8
+
+
+@pytest.fixture(scope="module")
+def geese_episode():
+    (engine := make("hungry_geese", {"episodeSteps": 12})).run(["greedy"] * 4)
+    return json.loads(json.dumps(engine.toJSON())) | {
+        "info": {"TeamNames": ["a", "42", "<b>", "d"]},
+        "rewards": [1, 2, None, 2],
+    }
+
+
+def library_of(paths, game="geese", warn=pytest.fail, **settings):
+    config = config_of(game, imitation__episodes=[str(path) for path in paths], **settings)
+    library = Library(config, probe(config, timed=False)[0], warn)
+    while library.read_next():
+        pass
+    return library
+
+
+def test_a_kaggle_files_labels_are_the_moves_that_followed(tmp_path, geese_episode):
+    (file := tmp_path / "1.json.gz").write_bytes(gzip.compress(json.dumps(geese_episode).encode("utf-8-sig")))
+    library = library_of([file], imitation__teams=42)
+    ((place,),) = library.training.values()
+    rows, codec, steps = library.layouts[""].columns(library.rows("", place)), Codec(), geese_episode["steps"]
+    assert len(rows) == sum(step[1]["status"] == "ACTIVE" for step in steps) > 0
+    for row, now, then in zip(rows, steps, steps[1:], strict=False):
+        seen, _ = codec.encode(now[0]["observation"] | {"index": 1})
+        assert all((row[name] == each[0]).all() for name, each in seen.items())
+        assert row["action"] < 0 or codec.decode({"action": row["action"][None]}) == then[1]["action"]
+    assert (rows["action"] >= 0).any()
+    assert len(library_of([file], imitation__results="wins").training[""]) == 2
+    with pytest.raises(sparring.InputError, match="teams include 42, <b>, a, d"):
+        library_of([file], imitation__teams="nobody")
+
+
+def test_broken_files_are_named_skipped_and_counted(tmp_path, geese_episode):
+    whole = json.dumps(geese_episode).encode()
+    broken = {
+        "cut.json": whole[:-9],
+        "cut.json.gz": gzip.compress(whole)[:-30],
+        "empty.npz": b"",
+        "list.json": b"[]",
+        "deep.json": b"[" * 1_000_000,
+        "other.json": json.dumps(geese_episode | {"name": "connectx"}).encode(),
+        "recall.npz": next(write_recalls(tmp_path / "recalls", 1).iterdir()).read_bytes(),
+    }
+    (folder := tmp_path / "episodes").mkdir()
+    for name, data in (broken | {"whole.json": whole}).items():
+        (folder / name).write_bytes(data)
+    library = library_of([folder], warn=(warnings := []).append)
+    assert (library.used, library.broken) == (1, len(broken))
+    assert all(any(f"{folder / name}," in warning for warning in warnings) for name in broken)
+    with pytest.raises(sparring.InputError, match="no episodes at"):
+        imitate("geese", tmp_path / "nowhere", tmp_path / "run")
+    assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize("core", ["none", "gru"])
+def test_a_small_window_still_serves_every_episode(tmp_path, monkeypatch, core):
+    for number in range(20):
+        write(tmp_path / f"{number}.npz", np.full((5, 4), number), np.ones((5, 1), int))
+    library = library_of([tmp_path], "CartPole-v1", net__core=core)
+    monkeypatch.setattr(window, "WINDOW_BYTES", 12 * library.layouts[""].row_bytes)
+    small = window.Window(library, "", np.random.default_rng(0), reuse=1)
+    drawn = [small.draw(10).steps["observation"][:, 0] for _ in range(400)]
+    counts = np.bincount(np.concatenate(drawn[200:]).astype(int), minlength=20)
+    assert counts.min() > 50 and small._held <= 12
+
+
+def test_imitation_beside_play_outweighs_the_reward(tmp_path):
+    settings = {"net__core": "gru", "imitation__weight": 10, "imitation__batch": 32, "learner__lr": 0.01}
+    episodes = str(write_recalls(tmp_path / "episodes", 20, contrary=True))
+    run = train(
+        tmp_path / "run", RECALL, 6000, imitation__episodes=episodes, learner__target_kl=None, **settings
+    )
+    assert sparring.evaluate(run, 50, greedy=True)["return_mean"] == 0
+    assert any("imitation" in json.dumps(line) for line in metrics(run.dir))
