@@ -29,7 +29,9 @@ class ValueHead(nn.Module):
         self.support = Support(bins, settings.value == "hl_gauss") if bins > 1 else None
         # Zeros, so that the first targets have the scale of the rewards and not of random weights.
         self.weight = nn.Parameter(torch.zeros(self._count * bins, features))
-        self.bias = nn.Parameter(torch.zeros(self._count * bins))
+        self.bias = nn.Parameter(
+            (self.support.first_logits() if self.support else torch.zeros(1)).repeat(self._count)
+        )
         self.normalizer = Normalizer((self._count,) if self._count > 1 else ())
 
     def forward(self, features: Tensor) -> Tensor:
@@ -81,7 +83,7 @@ class ValueHead(nn.Module):
         return loss * self._count if self._count > 1 else loss
 
     def _logits(self, outputs: Tensor) -> Tensor:
-        return outputs.unflatten(0, (self._count, -1))
+        return torch.unflatten(outputs, 0, (self._count, -1))
 
     def _standardized(self, targets: Tensor) -> Tensor:
         return self.normalizer.standardize_(targets.clone().T).T

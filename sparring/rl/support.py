@@ -32,6 +32,10 @@ class Support(nn.Module):
         self.register_buffer("centres", centres.float()[:, None], persistent=False)
         self.register_buffer("edges", edges.float()[:, None], persistent=False)
 
+    def first_logits(self) -> Tensor:
+        """[bins] of Student's t with 3 degrees. From even odds, the far bins' noise would swamp the mean."""
+        return -1.5 * self.centres[:, 0].square().log1p()
+
     def mean(self, logits: Tensor) -> Tensor:
         """[K, B] from [K, bins, B]."""
         return (logits.softmax(1) * self.centres).sum(1)
