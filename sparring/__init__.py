@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from sparring.acting.search.settings import Search as Search
     from sparring.arena.check.checking import check as check
     from sparring.arena.evaluation import evaluate as evaluate
     from sparring.arena.export.exporting import export as export
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from sparring.data.turn import Turn as Turn
     from sparring.envs.as_pettingzoo import make as make
     from sparring.envs.batch_env import BatchEnv as BatchEnv
+    from sparring.envs.foresight import Simulator as Simulator
     from sparring.envs.game import Game as Game
     from sparring.envs.kaggle import Kaggle as Kaggle
     from sparring.envs.kaggle_games import kaggle_game as kaggle_game
@@ -52,6 +54,8 @@ _HOMES = {
     "Outputs": "training.objective",
     "Pointer": "data.structured_spaces",
     "RunError": "errors",
+    "Search": "acting.search.settings",
+    "Simulator": "envs.foresight",
     "Steps": "training.objective",
     "Turn": "data.turn",
     "Units": "data.structured_spaces",

@@ -60,21 +60,19 @@ class PolicyActor:
                 legal = np.where(decision.used[leaf.name][:, None, None], legal, unmasked)
             log_probs = CategoricalHead.log_probs(odds[leaf.name], _tensor(legal))
             probabilities[leaf.name] = log_probs.exp().permute(2, 0, 1).numpy()
-        return Explanation(
-            decision, self.policies[turn.role].value.mean(features.shared).numpy(), probabilities
-        )
+        return Explanation(decision, self._values(self.policies[turn.role], features), probabilities)
 
     @torch.inference_mode()
     def values(self, turn: Turn) -> Array:
         """[S]. Like a decision, it moves the states on."""
         policy = self.policies[turn.role]
-        return policy.value.mean(self._think(policy, turn)[0].shared).numpy()
+        return self._values(policy, self._think(policy, turn)[0])
 
     @torch.inference_mode()
     def advise(self, turn: Turn) -> Arrays:
         """Its odds, for `Decision.advice`. This too moves the states on."""
         policy, advice = self.policies[turn.role], {}
-        odds = policy.heads(self._think(policy, turn)[0], self.temperature)
+        odds = self._odds(policy, self._think(policy, turn)[0])
         for leaf in policy.spec.actions:
             own = odds[leaf.name]
             if leaf.discrete:  # They are stored in 16 bits, which are finest near 0.
@@ -88,7 +86,7 @@ class PolicyActor:
     def _decide(self, turn: Turn) -> tuple[Decision, Features, dict[str, Tensor]]:
         policy = self.policies[turn.role]
         features, states = self._think(policy, turn)
-        odds, generator = policy.heads(features, self.temperature), None if self.greedy else self._generator
+        odds, generator = self._odds(policy, features), None if self.greedy else self._generator
 
         def draw(leaf: Leaf, legal: Array | None) -> tuple[Array, Array]:
             chosen, log_probs = policy.heads.named[leaf.name].choose(
@@ -99,6 +97,13 @@ class PolicyActor:
         offered = turn.masks if self._heeds_masks else {}
         decision = draw_labels(self.roles[turn.role], turn.observations, offered, draw, self._heeds_masks)
         return decision if states is None else replace(decision, states=states), features, odds
+
+    def _odds(self, policy: Policy, features: Features) -> dict[str, Tensor]:
+        odds: dict[str, Tensor] = policy.heads(features, self.temperature)
+        return odds
+
+    def _values(self, policy: Policy, features: Features) -> Array:
+        return policy.value.mean(features.shared).numpy()
 
     def _think(self, policy: Policy, turn: Turn) -> tuple[Features, Array | None]:
         """The features, and the states that they came from."""

@@ -4,6 +4,7 @@ import logging
 import reprlib
 import time
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -42,6 +43,10 @@ class KaggleAgent:
         self.episodes += len(starting)
         moves = [self._move(seat) or self._kaggle.forfeit(self._env, seat) for seat in seats]
         return Decision({name: np.array([np.ravel(move[name]) for move in moves]) for name in moves[0]})
+
+    def global_of(self, seat: int, name: str) -> Any:
+        """As it is in the copy of the file that plays this seat now."""
+        return self._scripts[seat].globals[name]
 
     def _move(self, seat: int) -> Actions | None:
         if seat not in self._scripts:

@@ -46,7 +46,7 @@ class Script:
     def __init__(self, code: CodeType) -> None:
         self._code = code
         self._path = Path(code.co_filename)
-        self._globals: dict[str, Any] = {}
+        self.globals: dict[str, Any] = {}
         self._modules: dict[str, ModuleType] = {}
         self._search_path = [*sys.path, str(self._path.parent)]
         self._agent: Any = None
@@ -63,13 +63,13 @@ class Script:
 
     def close(self) -> None:
         """Functions and their globals form cycles, in which weights would wait for the garbage collector."""
-        self._globals.clear()
+        self.globals.clear()
         for module in self._modules.values():
             vars(module).clear()
 
     def _load(self) -> Any:
-        exec(self._code, self._globals)
-        if not (callables := [value for value in self._globals.values() if callable(value)]):
+        exec(self._code, self.globals)
+        if not (callables := [value for value in self.globals.values() if callable(value)]):
             raise InputError(f"{self._path} defines no function; Kaggle takes the last one for the agent")
         return callables[-1]
 

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 
 from sparring.acting.play import HOME, Endings
+from sparring.acting.search.aids import Aids
+from sparring.acting.search.settings import Search
 from sparring.arena.episodes import check_count
 from sparring.arena.intervals import mean_interval, share_interval
 from sparring.arena.lineup import Lineup, PlayerName, open_lineup, player_names
@@ -31,8 +33,15 @@ def evaluate(
     settings: Mapping[str, Any] | None = None,
     seed: int = 0,
     workers: int | None = None,
+    symmetries: bool = False,
+    search: Search | None = None,
 ) -> dict[str, Any]:
-    """Plays `player`, alone or against others, and returns what `sparring eval --json` prints."""
+    """Plays `player`, alone or against others, and returns what `sparring eval --json` prints.
+
+    Args:
+        symmetries: `player` averages its policy over the game's symmetries. Its opponents do not.
+        search: how `player` searches for each move.
+    """
     check_count(episodes)
     if workers is not None and not 1 <= workers <= MAX_WORKERS:
         raise InputError(f"workers must be from 1 to {MAX_WORKERS:,}")
@@ -42,10 +51,11 @@ def evaluate(
         "seed": seed,
         "greedy": greedy,
         "temperature": temperature,
+        "aids": Aids(symmetries, search),
     }
     workers = workers or _usual_workers(player_names(player, against), episodes)
     with open_lineup(player, against, games=-(-episodes // workers), **request) as lineup:
-        played = play_in_shards(lineup, request, episodes, workers)
+        played, effort = play_in_shards(lineup, request, episodes, workers)
     if not np.isfinite(played.returns).all():
         raise InputError(f"{lineup.config.game} gave a reward of NaN or infinity")
     ours = played.players == HOME
@@ -54,12 +64,15 @@ def evaluate(
         "game": lineup.config.game,
         "episodes": episodes,
         "greedy": greedy,
+        "symmetries": symmetries,
         **_describe_returns(returns),
         "return_std": float(returns.std()),
         "return_min": float(returns.min()),
         "return_max": float(returns.max()),
         "length_mean": float(mean_over(played.lengths, ours).mean()),
     }
+    if search:
+        result["search"] = _describe_search(search, effort)
     if roles := lineup.env.spec.roles:
         by_role = {role: mean_over(played.returns, ours & (np.array(roles) == role)) for role in roles}
         result["by_role"] = {role: _describe_returns(own) for role, own in by_role.items() if len(own)}
@@ -69,6 +82,12 @@ def evaluate(
 def _usual_workers(names: Sequence[str], episodes: int) -> int:
     slow = any(name.endswith(".py") for name in names)
     return max(1, min(usable_cores(), episodes // _EPISODES_FOR_A_WORKER)) if slow else 1
+
+
+def _describe_search(search: Search, effort: Array) -> dict[str, Any]:
+    moves, simulations, seconds = effort.tolist()
+    means = {"simulations_mean": simulations / max(moves, 1), "seconds_mean": seconds / max(moves, 1)}
+    return search._asdict() | {"moves": int(moves), **means}
 
 
 def _describe_returns(returns: Array) -> dict[str, Any]:

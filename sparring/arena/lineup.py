@@ -10,6 +10,7 @@ import numpy as np
 import torch
 
 from sparring.acting.players import bot_actor, policy_actor
+from sparring.acting.search.aids import NO_AIDS, Aids, aided_actor
 from sparring.config.layers import flatten, merge
 from sparring.config.request import given_settings, with_absolute_paths
 from sparring.config.schema import Config
@@ -64,8 +65,12 @@ def open_lineup(
     temperature: float | None = None,
     watching: bool = False,
     shard: int = 0,
+    aids: Aids = NO_AIDS,
 ) -> Iterator[Lineup]:
-    """It plays `games` at once, or `rollout.envs` if fewer. `greedy` and `temperature` are for all."""
+    """It plays `games` at once, or `rollout.envs` if fewer.
+
+    `greedy` and `temperature` are for all, and `aids` for the player alone.
+    """
     end_game_import()
     if seed < 0:
         raise InputError("the seed must be at least 0")
@@ -73,6 +78,8 @@ def open_lineup(
     config = _choose_game(names, game, settings or {})
     found = find_game(config)
     bots = [find_bot(name, found) for name in names]
+    if aids and bots[0]:
+        raise InputError(f"{names[0]} is no policy, so it cannot play with {aids}")
     env_seeds, *actor_seeds = np.random.SeedSequence((seed, shard)).spawn(1 + len(names))
     with closing(make_env(config, min(games, config.rollout.envs), watching)) as env, ExitStack() as stack:
         # Small batches gain nothing from more threads, which beside a live run wait for cores.
@@ -91,7 +98,9 @@ def open_lineup(
                 file = read_playable(name, config.net.factory, "net.factory" in flatten(settings or {}))
                 check_fit(name, file, config.game, env.spec)
                 precision = "fp32" if watching else config.precision
-                actors[number] = policy_actor(file, seeds, precision, greedy, temperature)
+                actor = policy_actor(file, seeds, precision, greedy, temperature)
+                own = NO_AIDS if number else aids
+                actors[number] = aided_actor(actor, file.header, own, config, found, env, seeds)
         yield Lineup(config, found, env, names, actors)
 
 

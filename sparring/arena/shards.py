@@ -8,23 +8,33 @@ import tempfile
 import threading
 from collections.abc import Mapping
 from contextlib import ExitStack
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import safetensors.numpy
 
-from sparring.acting.play import Endings
+from sparring.acting.play import HOME, Endings
+from sparring.acting.search.aids import Aids
+from sparring.acting.search.search_actor import SearchActor
+from sparring.acting.search.settings import Search
 from sparring.arena.episodes import play_episodes
 from sparring.arena.lineup import Lineup, open_lineup
 from sparring.children import ONE_THREAD, child_environment
 from sparring.config.sources import parse_arguments, to_arguments
+from sparring.data.layout import Array
 from sparring.errors import RunError
 
 
-def play_in_shards(lineup: Lineup, request: Mapping[str, Any], episodes: int, workers: int) -> Endings:
-    """This process plays the first share. `request` is the keywords that `open_lineup` was given."""
+def play_in_shards(
+    lineup: Lineup, request: Mapping[str, Any], episodes: int, workers: int
+) -> tuple[Endings, Array]:
+    """This process plays the first share. `request` is the keywords that `open_lineup` was given.
+
+    Returns:
+        The episodes, and the moves, simulations and seconds of the player's search.
+    """
     # Whole rounds of the seating, so that each share can number its episodes from 0.
     cycle = lineup.env.spec.team_count * max(1, len(lineup.names) - 1)
     size = -(-episodes // (workers * cycle)) * cycle
@@ -35,23 +45,37 @@ def play_in_shards(lineup: Lineup, request: Mapping[str, Any], episodes: int, wo
         for shard, count in enumerate(shares, start=1):
             out = Path(stack.enter_context(tempfile.TemporaryDirectory()), "endings")
             order = {**request, "settings": to_arguments(request["settings"]), "games": count, "shard": shard}
+            order["aids"] = astuple(request["aids"])
             command = [sys.executable, "-P", "-m", __name__, json.dumps([lineup.names, order]), str(out)]
             others[out] = stack.enter_context(
                 subprocess.Popen(command, stdin=subprocess.PIPE, env=environment)
             )
             stack.callback(others[out].kill)
-        parts = [asdict(play_episodes(lineup, own))]
+        parts = [_play(lineup, own)]
         for out, process in others.items():
             if process.wait():
                 raise RunError(f"an evaluation process exited with status {process.returncode}")
             parts.append(safetensors.numpy.load_file(out))
-    return Endings(**{name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
+    effort = np.sum([part.pop("effort") for part in parts], axis=0)
+    return Endings(**{name: np.concatenate([part[name] for part in parts]) for name in parts[0]}), effort
+
+
+def _play(lineup: Lineup, episodes: int) -> dict[str, Array]:
+    played, effort = asdict(play_episodes(lineup, episodes)), np.zeros(3)
+    if isinstance(player := lineup.actors[HOME], SearchActor):
+        effort[:] = player.planner.moves, player.planner.simulations, player.planner.seconds
+    return played | {"effort": effort}
 
 
 def _play_share(order_json: str, out: str) -> None:
     (player, *against), order = json.loads(order_json)
-    with open_lineup(player, against, **order | {"settings": parse_arguments(order["settings"])}) as lineup:
-        safetensors.numpy.save_file(asdict(play_episodes(lineup, order["games"])), out)
+    symmetries, search = order["aids"]
+    order |= {
+        "settings": parse_arguments(order["settings"]),
+        "aids": Aids(symmetries, search and Search(*search)),
+    }
+    with open_lineup(player, against, **order) as lineup:
+        safetensors.numpy.save_file(_play(lineup, order["games"]), out)
 
 
 def _follow_parent() -> None:

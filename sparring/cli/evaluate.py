@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from sparring.cli import aids
 from sparring.cli.options import Against, Game, Greedy, Json, PlayerArgument, PlaySeed, Settings, Temperature
 from sparring.cli.output import games_print_to_stderr
 
@@ -17,6 +18,12 @@ def command(
     temperature: Temperature = None,
     game: Game = None,
     seed: PlaySeed = 0,
+    symmetries: aids.Symmetries = False,
+    search_seconds: aids.SearchSeconds = None,
+    simulations: aids.Simulations = None,
+    exploration: aids.Exploration = None,
+    rival_noise: aids.RivalNoise = None,
+    rival_spite: aids.RivalSpite = None,
     workers: Annotated[
         int | None,
         Option(metavar="N", help="Processes.  [default: 1; with a Kaggle agent, one for each core]"),
@@ -39,6 +46,8 @@ def command(
             settings=given,
             seed=seed,
             workers=workers,
+            symmetries=symmetries,
+            search=aids.search_of(search_seconds, simulations, exploration, rival_noise, rival_spite),
         )
     print(json.dumps(result) if as_json else "\n".join(_lines(result)))
 
@@ -57,6 +66,10 @@ def _lines(result: Mapping[str, Any]) -> Iterator[str]:
     )
     for role, part in result.get("by_role", {}).items():
         yield f"  as {role}: {_figure(part, 'return', '.5g')}"
+    if "search" in result:
+        yield "searched {moves:,} moves: {simulations_mean:,.0f} simulations in {seconds_mean:.3g} s each".format(
+            **result["search"]
+        )
 
 
 def _figure(result: Mapping[str, Any], name: str, style: str) -> str:

@@ -3,6 +3,7 @@ from typing import Annotated
 
 from typer import Option
 
+from sparring.cli import aids
 from sparring.cli.options import Against, Game, Greedy, PlayerArgument, PlaySeed, Settings, Temperature
 from sparring.cli.output import games_print_to_stderr
 
@@ -18,6 +19,12 @@ def command(
     temperature: Temperature = None,
     game: Game = None,
     seed: PlaySeed = 0,
+    symmetries: aids.Symmetries = False,
+    search_seconds: aids.SearchSeconds = None,
+    simulations: aids.Simulations = None,
+    exploration: aids.Exploration = None,
+    rival_noise: aids.RivalNoise = None,
+    rival_spite: aids.RivalSpite = None,
 ) -> None:
     """Play one episode, and write it as an offline page or a video."""
     from sparring.arena.replay.watching import watch
@@ -37,5 +44,7 @@ def command(
             game=game,
             settings=given,
             seed=seed,
+            symmetries=symmetries,
+            search=aids.search_of(search_seconds, simulations, exploration, rival_noise, rival_spite),
         )
     print(f"wrote {path}")

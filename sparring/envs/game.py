@@ -10,6 +10,7 @@ import numpy as np
 from sparring.data.spec import GameSpec
 from sparring.data.turn import Actor
 from sparring.envs.batch_env import BatchEnv
+from sparring.envs.foresight import Simulator, Symmetries
 from sparring.envs.kaggle import Kaggle
 
 Bot = Callable[[Any, np.random.SeedSequence], Actor]
@@ -27,6 +28,8 @@ class Game:
         bots: by name, functions from the BatchEnv and seeds to an Actor.
         drawing: a script, or a folder of scripts, that draws what `BatchEnv.scene` gives, for replays.
         kaggle: how the game looks on Kaggle.
+        symmetries: from a batch of observations and masks to its other views, for averaging at play time.
+        simulator: takes the `game_args` too, and returns a Simulator, for search.
     """
 
     make: Callable[..., Any] | None = None
@@ -36,6 +39,8 @@ class Game:
     bots: Mapping[str, Bot] = field(default_factory=dict)
     drawing: Path | None = None
     kaggle: Kaggle | None = None
+    symmetries: Symmetries | None = None
+    simulator: Callable[..., Simulator] | None = None
 
     def __post_init__(self) -> None:
         if (self.make is None) == (self.make_batch is None):

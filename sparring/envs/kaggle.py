@@ -7,6 +7,9 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from sparring.envs.kaggle_codec import FunctionCodec
+from sparring.envs.pasting import joined_source
+
 Actions = Mapping[str, ArrayLike]  # One seat's, by leaf name, as in a Decision.
 
 
@@ -23,6 +26,9 @@ class Kaggle:
         codec: a source file that is pasted into exports, so it imports only NumPy and the standard library.
             Its `Codec(**game_args)` serves one seat for one episode: `encode(observation)` gives observations
             and masks by leaf name as a batch of one, and `decode(actions)` gives the answer.
+            If it has `resolve(log_probs)`, that gives the answer instead, from [elements, values] by leaf
+            name. It may have `symmetries(observations, masks)`, and for search `simulator()` and `state()`.
+        codec_imports: files from which the codec, or a later one of them, imports names. They are pasted too.
         plain_functions: the codec has the functions of `kaggle_game` in place of that class.
         seat_field: the observation's field that says which seat it is for.
         simultaneous: whether every seat that is still in its episode decides at every step.
@@ -34,6 +40,21 @@ class Kaggle:
     act: Callable[[Any, int, Any], Actions | None]
     forfeit: Callable[[Any, int], Actions]
     codec: Path | None = None
+    codec_imports: tuple[Path, ...] = ()
     plain_functions: bool = False
     seat_field: str = "index"
     simultaneous: bool = True
+
+    def codec_source(self) -> str:
+        assert self.codec
+        return joined_source([*self.codec_imports, self.codec])
+
+    def make_codec(self, game_args: Mapping[str, Any]) -> Any:
+        """One like an export's, or None if the game has none."""
+        if self.codec is None:
+            return None
+        names: dict[str, Any] = {}
+        exec(f"from __future__ import annotations\n{self.codec_source()}", names)
+        return (
+            FunctionCodec(names, self.configuration) if self.plain_functions else names["Codec"](**game_args)
+        )

@@ -10,6 +10,7 @@ import numpy as np
 class FunctionCodec:
     def __init__(self, functions: dict[str, Any], configuration: Any) -> None:
         self._encode, self._mask, self._decode = (functions[name] for name in ("encode", "mask", "decode"))
+        self.symmetries = functions.get("symmetries")
         self._configuration = configuration
         self._observation: Any = None
         self.mask_shape: tuple[int, ...] = ()

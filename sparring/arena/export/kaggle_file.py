@@ -1,24 +1,33 @@
 """Pastes a Kaggle agent together, and packs it as Kaggle takes it."""
 
 import gzip
+import inspect
 import io
 import json
 import pprint
-import re
 import tarfile
+import textwrap
 from collections.abc import Mapping
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
-from sparring.arena.export import numpy_policy, submission
+from sparring.acting.search import judge, nodes, planner, settings, trees, views
+from sparring.arena.export import adviser, numpy_policy, submission
 from sparring.data.model_file import Header
 from sparring.envs import kaggle_codec
 from sparring.envs.kaggle import Kaggle
+from sparring.envs.pasting import joined_source
 
 ARCHIVE_SUFFIX, MAIN = ".tar.gz", "main.py"
 _MARK = "# Written by `sparring export`."
-# Python takes these only at the top of a file.
-_FUTURE_IMPORT = re.compile(r"^from __future__ import .*\n", re.MULTILINE)
+_ADVISER_MODULES = (views, settings, judge, nodes, trees, planner, adviser)
+_ADVISER = """\
+# In a function, so that its names cannot clash with the codec's.
+def make_adviser(policy):
+{source}
+    return Adviser(policy, **{arguments!r})
+"""
 _AGENT = """\
 {mark}
 # An agent for Kaggle's {environment}: version {version:,} of a policy, after {steps:,} steps.
@@ -31,7 +40,8 @@ from __future__ import annotations
 import json
 
 EXPORTED_NETWORK = {network}
-SUBMISSION = Submission(NumpyPolicy(EXPORTED_NETWORK), {codec}, {seat_field!r})
+EXPORTED_POLICY = NumpyPolicy(EXPORTED_NETWORK)
+SUBMISSION = Submission(EXPORTED_POLICY, {codec}, {seat_field!r}, {adviser})
 
 
 # Kaggle takes the last callable for the agent, and a name that is defined again keeps its place.
@@ -44,24 +54,36 @@ def agent(observation, configuration=None):
 
 
 def agent_source(
-    header: Header, network: Mapping[str, Any], kaggle: Kaggle, game_args: Mapping[str, Any]
+    header: Header,
+    network: Mapping[str, Any],
+    kaggle: Kaggle,
+    game_args: Mapping[str, Any],
+    advice: Mapping[str, Any] | None = None,
 ) -> bytes:
-    assert kaggle.codec
-    files = [kaggle.codec, Path(numpy_policy.__file__), Path(submission.__file__)]
+    """`advice` is the keywords of an Adviser, if the agent is to have one."""
+    sources = [kaggle.codec_source(), _pasted(numpy_policy), _pasted(submission)]
     codec, seat_field = f"lambda _: Codec(**json.loads({json.dumps(game_args)!r}))", kaggle.seat_field
     if kaggle.plain_functions:
-        files.append(Path(kaggle_codec.__file__))
+        sources.append(_pasted(kaggle_codec))
         codec, seat_field = "lambda configuration: FunctionCodec(globals(), configuration)", ""
+    if advice:
+        source = textwrap.indent(_pasted(*_ADVISER_MODULES), "    ")
+        sources.append(_ADVISER.format(source=source, arguments=advice))
     return _AGENT.format(
         mark=_MARK,
         environment=kaggle.environment,
         version=header.version,
         steps=header.steps_trained,
-        sources="\n\n".join(_FUTURE_IMPORT.sub("", file.read_text("utf-8-sig")) for file in files),
+        sources="\n\n".join(sources),
         network=pprint.pformat(network, width=110, sort_dicts=False),
         codec=codec,
         seat_field=seat_field,
+        adviser="make_adviser(EXPORTED_POLICY)" if advice else None,
     ).encode()
+
+
+def _pasted(*modules: ModuleType) -> str:
+    return joined_source([Path(inspect.getfile(module)) for module in modules])
 
 
 def packed_for(path: Path, source: bytes) -> bytes:

@@ -1,4 +1,4 @@
-"""A Policy as plain values, which `NumpyPolicy` computes with. The value head is left out."""
+"""A Policy as plain values, which `NumpyPolicy` computes with."""
 
 import base64
 from typing import Any
@@ -11,12 +11,13 @@ from sparring.nets.encoders import CLIP, OneHotEncoder, VectorEncoder
 from sparring.nets.policy import Policy
 from sparring.nets.rms_norm import RMS_EPSILON
 from sparring.nets.torus import TorusEncoder
+from sparring.nets.value import ValueHead
 
 Plain = dict[str, Any]
 
 
 def describe_network(policy: Policy) -> Plain:
-    """For a policy in fp32."""
+    """For a policy in fp32. Only search needs the value head, so that is left out."""
     settings = policy.settings
     if policy.core:
         raise InputError(f"the Kaggle export cannot compute net.core={settings.core}")
@@ -30,6 +31,14 @@ def describe_network(policy: Policy) -> Plain:
         "rms_epsilon": RMS_EPSILON if settings.rms_norm else None,
         "heads": [_head(leaf, head) for leaf, head in zip(policy.spec.actions, policy.heads, strict=True)],
     }
+
+
+def describe_value(head: ValueHead) -> Plain:
+    """What the network may hold as `value`."""
+    arrays = {"mix": head.mix, "mean": head.normalizer.mean, "deviation": head.normalizer.deviation}
+    if head.support:
+        arrays["centres"] = head.support.centres
+    return _linear(head) | {name: _packed(array.flatten()) for name, array in arrays.items()}
 
 
 def _encoder(leaf: Leaf, encoder: nn.Module) -> Plain:

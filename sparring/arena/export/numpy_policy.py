@@ -21,6 +21,10 @@ class NumpyPolicy:
 
     def logits(self, observations: dict[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
         """[elements, values] for each action leaf, given [1, *shape] observations by leaf name."""
+        return self.judge(observations)[0]
+
+    def judge(self, observations: dict[str, NDArray[Any]]) -> tuple[dict[str, NDArray[Any]], float]:
+        """The logits, and the value in reward units. That is NaN for a network without its value head."""
         encode = {"vector": self._vector, "one_hot": self._one_hot, "torus": self._torus}
         features = np.concatenate(
             [encode[part["kind"]](part, observations[part["leaf"]][0]) for part in self._network["encoders"]]
@@ -30,21 +34,40 @@ class NumpyPolicy:
             features = np.tanh(features) if self._network["activation"] == "tanh" else np.maximum(features, 0)
         if self._network["rms_epsilon"]:
             features = features / np.sqrt(np.square(features).mean() + self._network["rms_epsilon"])
-        return {
+        logits = {
             head["leaf"]: self._linear(head, features).reshape(len(head["sizes"]), -1)
             for head in self._network["heads"]
         }
+        return logits, self._value(self._network["value"], features) if "value" in self._network else np.nan
 
     def choose(
         self, observations: dict[str, NDArray[Any]], masks: dict[str, NDArray[Any]]
     ) -> dict[str, NDArray[Any]]:
         """The likeliest legal actions, as [1, elements] indices. Masks are [1, elements, values]."""
-        logits, actions = self.logits(observations), {}
+        log_probs = self.log_probs(self.logits(observations), masks)
+        return {name: each.argmax(1)[None] for name, each in log_probs.items()}
+
+    def log_probs(
+        self, logits: dict[str, NDArray[Any]], masks: dict[str, NDArray[Any]]
+    ) -> dict[str, NDArray[Any]]:
+        """[elements, values] like the logits, and -inf where illegal."""
+        log_probs = {}
         for head in self._network["heads"]:
             name = head["leaf"]
             exists = np.arange(max(head["sizes"])) < np.array(head["sizes"])[:, None]
-            actions[name] = np.where(exists & masks.get(name, True), logits[name][None], -np.inf).argmax(2)
-        return actions
+            own = np.where(exists & masks.get(name, True), logits[name][None], -np.inf)[0]
+            # The two bounds matter only for an element with no legal value.
+            own = own - np.maximum(own.max(1, keepdims=True), -1e30)
+            log_probs[name] = own - np.log(np.maximum(np.exp(own).sum(1, keepdims=True), 1))
+        return log_probs
+
+    def _value(self, part: dict[str, Any], features: NDArray[Any]) -> float:
+        standard = self._linear(part, features)
+        if "centres" in part:  # A classification.
+            logits = standard.reshape(len(part["mix"]), -1)
+            shares = np.exp(logits - logits.max(1, keepdims=True))
+            standard = shares @ part["centres"] / shares.sum(1)
+        return float(part["mix"] @ (part["mean"] + standard * part["deviation"]))
 
     def _vector(self, part: dict[str, Any], values: NDArray[Any]) -> Any:
         return self._standardized(part, values.ravel())

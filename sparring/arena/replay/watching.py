@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from sparring.acting.search.aids import Aids
+from sparring.acting.search.settings import Search
 from sparring.arena.lineup import Lineup, PlayerName, open_lineup
 from sparring.arena.page import PAGE, build_page, check_destination, read_source, save
 from sparring.arena.replay.episode import Episode
@@ -26,14 +28,17 @@ def watch(
     game: str | None = None,
     settings: Mapping[str, Any] | None = None,
     seed: int = 0,
+    symmetries: bool = False,
+    search: Search | None = None,
 ) -> Path:
     """Writes one episode of `player`, alone or against others, and returns the file's path.
 
     Args:
         out: an `.html` file; or for a game that renders frames, `.mp4`, `.webm` or `.gif`.
         seed: for the game and the draws. Each next one also moves the player on to the next team.
+        symmetries, search: for `player` alone, as in `evaluate`.
     """
-    path = check_destination(out, (PAGE, *CODECS, GIF))
+    path, aids = check_destination(out, (PAGE, *CODECS, GIF)), Aids(symmetries, search)
     if (suffix := path.suffix.lower()) in CODECS:
         find_ffmpeg()
     with open_lineup(
@@ -46,10 +51,12 @@ def watch(
         temperature=temperature,
         games=1,
         watching=True,
+        aids=aids,
     ) as lineup:
         episode = Episode(lineup, seed)
         if suffix == PAGE:
-            data = _replay_page(episode, f"seed {seed}, greedy" if greedy else f"seed {seed}")
+            conditions = [f"seed {seed}", *["greedy"] * greedy, *[f"with {aids}"] * bool(aids)]
+            data = _replay_page(episode, ", ".join(conditions))
         else:
             data = encode_gif(episode) if suffix == GIF else encode_video(episode, suffix)
     save(path, data)
