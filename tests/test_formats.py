@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 import sparring
-from sparring.games.geese.features import FACTS_LEAF, WINDOW_LEAF, Codec
+from sparring.games.geese.codec import Codec
+from sparring.games.geese.features import FACTS_LEAF, WINDOW_LEAF
 from sparring.league.store import read_table
 from sparring.runs.progress import FORMAT
 

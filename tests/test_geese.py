@@ -11,8 +11,9 @@ import pytest
 
 from sparring.data.turn import Turn
 from sparring.errors import InputError
-from sparring.games.geese import features, game
-from sparring.games.geese.features import ACTION_LEAF, BACK, DIRECTIONS, NEIGHBOURS, WINDOW_LEAF, Codec
+from sparring.games.geese import game
+from sparring.games.geese.codec import Codec
+from sparring.games.geese.features import ACTION_LEAF, BACK, DIRECTIONS, NEIGHBOURS, WINDOW_LEAF
 from tests import geese_oracle as oracle
 
 EPISODES = sorted((Path(__file__).parents[2] / "shared" / "episodes").glob("geese-*.json.gz"))
@@ -183,9 +184,7 @@ def test_the_rammer_meets_heads_more_often_than_careful():
 
 @pytest.mark.parametrize("view", ["diamond", "board"])
 def test_the_codec_alone_sees_what_the_env_shows(view):
-    alone = {}
-    exec(Path(features.__file__).read_text(), alone)
-    codecs = [alone["Codec"](view=view) for _ in range(4)]
+    codecs = [game.kaggle.make_codec({"view": view}) for _ in range(4)]
     for seed, table in enumerate(TABLES[1:]):  # The same codecs go on to the next episode.
         env = start(1, seed, view=view)
         for actions in play(env, table):

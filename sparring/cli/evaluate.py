@@ -67,7 +67,7 @@ def _lines(result: Mapping[str, Any]) -> Iterator[str]:
     for role, part in result.get("by_role", {}).items():
         yield f"  as {role}: {_figure(part, 'return', '.5g')}"
     if "search" in result:
-        yield "searched {moves:,} moves: {simulations_mean:,.0f} simulations in {seconds_mean:.3g} s each".format(
+        yield "search made {simulations_mean:,.0f} simulations in {seconds_mean:.3g} s a move".format(
             **result["search"]
         )
 

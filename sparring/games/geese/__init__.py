@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from sparring import Actor, BatchEnv, Game
+from sparring import Actor, BatchEnv, Game, Simulator
 from sparring.games.geese.kaggle import KAGGLE
 from sparring.games.geese.spec import describe
+from sparring.games.geese.symmetry import mirrored_views
 
 _BOTS = ("greedy", "careful", "rammer")
 _PRESET = {
@@ -36,6 +37,13 @@ def _make_batch(games: int, **game_args: Any) -> BatchEnv:
     return Geese(games, **game_args)
 
 
+def _make_simulator(view: str = "diamond") -> Simulator:
+    from sparring.games.geese import compiled
+    from sparring.games.geese.simulator import GeeseSimulator
+
+    return GeeseSimulator(view, compiled.observe, compiled.look_ahead)
+
+
 def _make_bot(name: str, env: Any, seeds: np.random.SeedSequence) -> Actor:
     from sparring.games.geese import bots
 
@@ -51,4 +59,6 @@ game = Game(
     bots={name: partial(_make_bot, name) for name in _BOTS},
     drawing=Path(__file__).with_name("drawing.js"),
     kaggle=KAGGLE,
+    symmetries=mirrored_views,
+    simulator=_make_simulator,
 )

@@ -1,4 +1,4 @@
-"""Compiles `features`, which may not import numba itself."""
+"""Compiles `features` and `moves`, which may not import numba themselves."""
 
 import inspect
 from typing import Any
@@ -7,7 +7,7 @@ from numba import types
 from numba.extending import intrinsic, overload
 
 from sparring.games.compiling import OPTIONS, kernel, part
-from sparring.games.geese import features
+from sparring.games.geese import features, moves
 
 
 def _count_bits(context: Any, bits: Any) -> Any:
@@ -20,8 +20,13 @@ def _popcount(bits: Any) -> Any:
     return lambda bits: instruction(bits)
 
 
-for _name, _function in inspect.getmembers(features, inspect.isfunction):
-    if _name.startswith("_"):
-        part(_function)
+for _module in (features, moves):
+    for _name, _function in inspect.getmembers(_module, inspect.isfunction):
+        if _name.startswith("_"):
+            part(_function)
+for _function in (features.aim, features.face, moves.has_ended):
+    part(_function)
 
+play_step = part(moves.play_step)
+look_ahead = kernel(moves.look_ahead, __file__)
 observe = kernel(features.observe, __file__)

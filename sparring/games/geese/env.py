@@ -9,7 +9,8 @@ from sparring import Array, BatchEnv
 from sparring.games.geese import features
 from sparring.games.geese.compiled import observe
 from sparring.games.geese.features import ACTION_LEAF, FACTS_LEAF, GEESE, WINDOW_LEAF
-from sparring.games.geese.rules import LEDGER, advance
+from sparring.games.geese.moves import LEDGER
+from sparring.games.geese.rules import advance
 from sparring.games.geese.spec import describe
 
 

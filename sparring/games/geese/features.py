@@ -55,10 +55,13 @@ _OWN_FACTS = (
     "tail_ahead", "tail_aside", "crowding",
 )
 # fmt: on
+_MOVE_FOOD_FACTS = ("food_nearness", "food_route", "food_claim")
+_MOVE_RIVAL_FACTS = ("leaves_territory", "leaves_horizon")
+MOVE_FIELDS = _MOVE_FACTS + _MOVE_FOOD_FACTS + _MOVE_RIVAL_FACTS  # Their last axis is the move.
 FACTS = np.dtype(
     [(name, "u1", 3) for name in _MOVE_FACTS]
-    + [(name, "u1", (FOOD, 3)) for name in ("food_nearness", "food_route", "food_claim")]
-    + [(name, "u1", (GEESE - 1, 3)) for name in ("leaves_territory", "leaves_horizon")]
+    + [(name, "u1", (FOOD, 3)) for name in _MOVE_FOOD_FACTS]
+    + [(name, "u1", (GEESE - 1, 3)) for name in _MOVE_RIVAL_FACTS]
     + [(f"rival_{name}", "u1", GEESE - 1) for name in _RIVAL_FACTS]
     + [("rival_food_nearness", "u1", (GEESE - 1, FOOD))]
     + [(f"food_{name}", "u1", FOOD) for name in _FOOD_FACTS]
@@ -280,7 +283,7 @@ def _flood(survey: Record) -> None:
                 survey["dash"][safe, lane] += top | bottom != 0
 
 
-def _face(position: Record, survey: Record, goose: int) -> int:
+def face(position: Record, survey: Record, goose: int) -> int:
     """Sorts the rivals. Returns the direction of the side where the nearest that is not in line lies."""
     head, right = position["geese"][goose, 0], max(position["heading"][goose], 0) + 1 & 3
     rivals = survey["rivals"]
@@ -298,6 +301,11 @@ def _face(position: Record, survey: Record, goose: int) -> int:
         offset = int(_OFFSETS[head, position["geese"][rival, 0], right]) * (position["lengths"][rival] > 0)
         aside = aside * 16 + offset
     return int(right + 2 * (aside < 0) & 3)
+
+
+def aim(heading: int, side: int, action: int) -> int:
+    """The direction that an action stands for."""
+    return (side if action & 1 else heading) ^ action & 2
 
 
 def _describe_move(position: Record, survey: Record, lane: int, move: int, facts: Record) -> None:
@@ -465,10 +473,10 @@ def observe(
         for goose in range(GEESE):
             if not position["lengths"][goose]:
                 continue
-            heading, side = max(position["heading"][goose], 0), _face(position, survey, goose)
+            heading, side = max(position["heading"][goose], 0), face(position, survey, goose)
             own = facts[game, goose]
             for action in range(4):
-                direction = (side if action & 1 else heading) ^ action & 2
+                direction = aim(heading, side, action)
                 directions[game, goose, action] = direction
                 is_open = action != BACK and survey["dash"][0, 4 * goose + direction] > 0
                 masks[game, goose, action] = is_open or not survey["options"][goose]
@@ -480,46 +488,3 @@ def observe(
             _describe_self(position, survey, goose, side, own)
             seen = cells[heading, int(side != heading + 1 & 3), position["geese"][goose, 0]]
             _look(survey, goose, _whole_lane(position, goose), seen, windows[game, goose])
-
-
-class Codec:
-    """Between Kaggle and a policy, for one seat of one episode."""
-
-    def __init__(self, view: str = "diamond") -> None:
-        self._shape, self._cells = window_shape(view), window_cells(view)
-        self._positions = np.zeros(1, POSITION)
-        self._positions["heading"] = -1
-        self._directions = np.arange(4)
-
-    def encode(self, observation: dict[str, Any]) -> tuple[dict[str, Array], dict[str, Array]]:
-        """Observations and masks by leaf name, as a batch of one."""
-        self._follow(observation)
-        windows = np.zeros((1, GEESE, self._cells.shape[-1] * CHANNELS), np.uint8)
-        facts, masks = np.zeros((1, GEESE), FACTS), np.ones((1, GEESE, 4), bool)
-        directions = np.zeros((1, GEESE, 4), np.int64)
-        observe(self._positions, np.zeros(1, SURVEY), self._cells, windows, facts, masks, directions)
-        seat = observation["index"]
-        self._directions = directions[0, seat]
-        observations = {
-            FACTS_LEAF: facts.view(np.uint8).reshape(1, GEESE, -1)[:, seat],
-            WINDOW_LEAF: windows[:, seat].reshape(1, *self._shape),
-        }
-        return observations, {ACTION_LEAF: masks[:, seat, None]}
-
-    def decode(self, actions: dict[str, Array]) -> str:
-        return DIRECTIONS[int(self._directions[actions[ACTION_LEAF][0, 0]])]
-
-    def _follow(self, observation: dict[str, Any]) -> None:
-        position = self._positions[0]
-        for goose, cells in enumerate(observation["geese"]):
-            if observation["step"] == 0:
-                position["heading"][goose] = -1
-            elif cells:
-                # A goose of one cell has no neck to tell where it came from.
-                before = cells[1] if len(cells) > 1 else position["geese"][goose, 0]
-                for direction in np.flatnonzero(NEIGHBOURS[before] == cells[0]):
-                    position["heading"][goose] = direction
-            position["lengths"][goose] = len(cells)
-            position["geese"][goose, : len(cells)] = cells
-        position["food"] = [*observation["food"], -1, -1][:FOOD]
-        position["step"] = observation["step"]

@@ -52,5 +52,8 @@ KAGGLE = Kaggle(
     observe=_observe,
     act=_act,
     forfeit=_forfeit,
-    codec=Path(features.__file__),
+    codec=Path(__file__).with_name("codec.py"),
+    codec_imports=tuple(
+        Path(__file__).with_name(f"{name}.py") for name in ("features", "moves", "simulator", "symmetry")
+    ),
 )
