@@ -107,3 +107,9 @@ def test_an_export_that_resolves_other_probabilities_is_not_written(pieces, tmp_
     monkeypatch.setattr(exporting.kaggle_file, "agent_source", lambda *_: faulty)
     with pytest.raises(sparring.RunError, match="figures for action were off"):
         sparring.export(file, "kaggle", out, game=game)
+
+
+def test_a_codec_without_a_simulator_cannot_search(pieces, tmp_path):
+    game, file, _ = pieces
+    with pytest.raises(sparring.InputError, match="has no `simulator`"):
+        sparring.export(file, "kaggle", tmp_path / "main.py", game=game, search=sparring.Search(0.1))

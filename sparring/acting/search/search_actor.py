@@ -13,6 +13,7 @@ from sparring.data.layout import Array
 from sparring.data.turn import Arrays, Decision, Turn
 from sparring.envs.batch_env import BatchEnv
 from sparring.envs.foresight import Simulator, Symmetries
+from sparring.errors import InputError
 
 
 class SearchActor(PolicyActor):
@@ -39,10 +40,21 @@ class SearchActor(PolicyActor):
 
     def explain(self, turn: Turn) -> Explanation:
         """The probabilities are shares of the simulations."""
-        started, (games, seats) = time.perf_counter(), np.divmod(turn.seats, self._env.spec.seats)
-        shares, values = self.planner.plan(self._simulator.states(self._env, games), seats, started)
+        games, seats = np.divmod(turn.seats, self._env.spec.seats)
+        states = self._simulator.states(self._env, games)
+        if turn.first.any():
+            self._check_simulator(states, seats, turn)
+        shares, values = self.planner.plan(states, seats, time.perf_counter())
         decision = Decision({self._leaf: shares.argmax(1)[:, None]}, masks=turn.masks)
         return Explanation(decision, values, {self._leaf: shares[:, None]})
+
+    def _check_simulator(self, states: Array, seats: Array, turn: Turn) -> None:
+        acting, observations, masks = self._simulator.observe(states)
+        shown = {"acting": acting, **observations, **masks}
+        for name, real in {"acting": np.ones(len(seats), bool), **turn.observations, **turn.masks}.items():
+            own = shown[name][np.arange(len(seats)), seats] if name in shown else np.empty(0)
+            if (own.shape, own.dtype) != (real.shape, real.dtype) or not np.allclose(own, real):
+                raise InputError(f"the simulator's {name} differs from the env's in shape, type or values")
 
     @torch.inference_mode()
     def _network(self, observations: Arrays) -> tuple[Arrays, Array]:
