@@ -85,12 +85,11 @@ def test_against_pure_noise_it_finds_the_best_reply_to_the_policy():
 
 def test_the_visits_near_a_mixed_equilibrium():
     # 3p - (1 - p) = -p + (1 - p) at p = 1/3, for either seat, and the game is worth 1/3.
-    # Decoupled UCT need not converge to that, but it must mix, and lean the right way.
-    shares, values = plan(
-        Matrix(zero_sum([[3, -1], [-1, 1]])), (0, 0), (0, 1), simulations=5000, exploration=2
-    )
-    assert shares[:, 0] == pytest.approx([1 / 3, 1 / 3], abs=0.15)
-    assert values == pytest.approx([1 / 3, -1 / 3], abs=0.1)
+    # One tree of decoupled UCT circles around that, so this takes the mean of eight for each seat.
+    pennies, seats = Matrix(zero_sum([[3, -1], [-1, 1]])), [0] * 8 + [1] * 8
+    shares, values = plan(pennies, [0] * 16, seats, simulations=5000, exploration=2)
+    assert shares[:, 0].reshape(2, 8).mean(1) == pytest.approx([1 / 3, 1 / 3], abs=0.1)
+    assert values.reshape(2, 8).mean(1) == pytest.approx([1 / 3, -1 / 3], abs=0.15)
 
 
 @pytest.mark.parametrize(("spite", "choice"), [(0, 0), (0.1, 0), (0.5, 1), (1, 1)])

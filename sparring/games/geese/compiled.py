@@ -24,8 +24,8 @@ for _module in (features, moves):
     for _name, _function in inspect.getmembers(_module, inspect.isfunction):
         if _name.startswith("_"):
             part(_function)
-for _function in (features.aim, features.face, moves.has_ended):
-    part(_function)
+for _public in (features.aim, features.face, moves.has_ended):
+    part(_public)
 
 play_step = part(moves.play_step)
 look_ahead = kernel(moves.look_ahead, __file__)

@@ -18,7 +18,7 @@ from sparring.games.geese.features import (
 # What a game keeps beside its position, and what its last step came to.
 LEDGER = np.dtype(
     [
-        ("stream", "u8", 1),
+        ("stream", "u8", (1,)),
         ("ended", "?"),
         ("playing", "u1", GEESE),
         # Orders the geese: by the last step survived, then by the length after it.
