@@ -1,5 +1,8 @@
 """What a Kaggle codec may offer beside `encode` and `decode`: `resolve` and `symmetries`."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
@@ -113,3 +116,38 @@ def test_a_codec_without_a_simulator_cannot_search(pieces, tmp_path):
     game, file, _ = pieces
     with pytest.raises(sparring.InputError, match="has no `simulator`"):
         sparring.export(file, "kaggle", tmp_path / "main.py", game=game, search=sparring.Search(0.1))
+
+
+MIRROR = """
+import numpy as np
+
+def encode(observation, configuration):
+    return np.reshape(observation["board"], (2, 3))
+
+def mask(observation, configuration):
+    return np.equal(observation["board"][:3], 0)
+
+def decode(action, observation, configuration):
+    return action
+"""
+
+
+def test_the_manuals_symmetries_make_a_game_of_plain_functions_symmetric(tmp_path):
+    manual = (Path(__file__).parents[1] / "docs" / "search.md").read_text()
+    example = re.search(r"def symmetries.*?(?=```)", manual, re.DOTALL)[0]
+    (tmp_path / "mirror_functions.py").write_text(MIRROR + example)
+    (tmp_path / "mirror.py").write_text(
+        "import sparring, mirror_functions\n"
+        "small = {'rows': 2, 'columns': 3, 'inarow': 3}\n"
+        "game = sparring.kaggle_game('connectx', mirror_functions, configuration=small)"
+    )
+    config = config_of(game := f"{tmp_path}/mirror.py:game")
+    file = write_policy(tmp_path / "policy", scramble(Policy(make_env(config, 1).spec, config.net)), config)
+    sparring.export(file, "kaggle", tmp_path / "main.py", game=game, symmetries=True, episodes=1)
+    exec((tmp_path / "main.py").read_text(), names := {})
+    found = []
+    for bottom in ([1, 2, 0], [0, 2, 1]):
+        names["agent"]({"board": [0, 0, 0, *bottom]})
+        found.append(names["SUBMISSION"].log_probs["action"][0])
+    np.testing.assert_allclose(found[0], found[1][::-1], atol=1e-6)
+    assert abs(found[0][0] - found[0][2]) > 0.01
