@@ -13,8 +13,9 @@ from sparring.envs.presets import probe
 from sparring.episodes import own_file, window
 from sparring.episodes.demonstration import Demonstration
 from sparring.episodes.library import Library
-from sparring.games.geese.features import Codec
+from sparring.games.geese.codec import Codec
 from tests import probe_games
+from tests.deployment.programs import ROOT
 from tests.playing import config_of
 from tests.running import metrics
 from tests.test_serial_runs import train
@@ -113,6 +114,16 @@ def test_a_kaggle_files_labels_are_the_moves_that_followed(tmp_path, geese_episo
     assert len(library_of([file], imitation__results="wins").training[""]) == 2
     with pytest.raises(sparring.InputError, match="teams include 42, <b>, a, d"):
         library_of([file], imitation__teams="nobody")
+
+
+def test_a_turn_based_kaggle_game_needs_only_its_three_functions(tmp_path):
+    (engine := make("connectx")).run([lambda _: 3, lambda _: 5])
+    (file := tmp_path / "1.json").write_text(json.dumps(engine.toJSON()))
+    library = library_of([file], f"{ROOT}/examples/tutorials/connectx.py:game")
+    labels = [
+        library.layouts[""].columns(library.rows("", place))["action"] for place in library.training[""]
+    ]
+    assert [each.ravel().tolist() for each in labels] == [[3] * 4, [5] * 3]
 
 
 def test_broken_files_are_named_skipped_and_counted(tmp_path, geese_episode):

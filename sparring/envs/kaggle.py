@@ -8,6 +8,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from sparring.envs.kaggle_codec import FunctionCodec
+from sparring.envs.kaggle_fields import as_fields
 from sparring.envs.pasting import joined_source
 
 Actions = Mapping[str, ArrayLike]  # One seat's, by leaf name, as in a Decision.
@@ -56,5 +57,7 @@ class Kaggle:
         names: dict[str, Any] = {}
         exec(f"from __future__ import annotations\n{self.codec_source()}", names)
         return (
-            FunctionCodec(names, self.configuration) if self.plain_functions else names["Codec"](**game_args)
+            FunctionCodec(names, as_fields(self.configuration))
+            if self.plain_functions
+            else names["Codec"](**game_args)
         )

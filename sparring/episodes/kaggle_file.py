@@ -1,9 +1,9 @@
 """Kaggle's episode files, seen through a game's codec."""
 
+import copy
 import gzip
 import json
 import math
-import runpy
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,6 @@ import numpy as np
 from sparring.data.spec import GameSpec
 from sparring.data.turn import Arrays
 from sparring.envs.kaggle import Kaggle
-from sparring.envs.kaggle_codec import FunctionCodec
 from sparring.envs.kaggle_fields import as_fields
 from sparring.episodes.demonstration import MAX_EPISODE_BYTES, NO_LABEL, Demonstration
 from sparring.episodes.own_file import Wanted
@@ -25,10 +24,8 @@ _FAILED = ("ERROR", "INVALID", "TIMEOUT")
 
 class KaggleReader:
     def __init__(self, kaggle: Kaggle, spec: GameSpec, game_args: Mapping[str, Any]) -> None:
-        assert kaggle.codec
-        self._kaggle, self._spec, self._game_args = kaggle, spec, game_args
-        self._source = runpy.run_path(str(kaggle.codec))
-        if (len(spec.actions), spec.heads) != (1, 1) and not hasattr(self._source.get("Codec"), "label"):
+        self._kaggle, self._spec, self._fresh_codec = kaggle, spec, kaggle.make_codec(game_args)
+        if (len(spec.actions), spec.heads) != (1, 1) and not hasattr(self._fresh_codec, "label"):
             raise InputError(
                 f"the codec of {kaggle.environment} needs a `label` method: its action is several choices"
             )
@@ -54,10 +51,7 @@ class KaggleReader:
 
     def _decisions(self, episode: Any, seat: int) -> Iterator[tuple[Arrays, Arrays, Arrays]]:
         """A state's `action` is the one that led to it, and only the first seat holds the shared fields."""
-        if self._kaggle.plain_functions:
-            codec: Any = FunctionCodec(self._source, as_fields(episode["configuration"]))
-        else:
-            codec = self._source["Codec"](**self._game_args)
+        codec = copy.deepcopy(self._fresh_codec)
         for now, then in zip(episode["steps"], episode["steps"][1:], strict=False):
             if now[seat]["status"] == "ACTIVE" and then[seat]["status"] not in _FAILED:
                 observations, masks = codec.encode(
