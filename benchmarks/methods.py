@@ -1,6 +1,7 @@
 """The comparisons in docs/returns.md and docs/teaching.md: serial runs of equal steps, over seeds."""
 
 import argparse
+import json
 from collections.abc import Mapping
 from pathlib import Path
 from statistics import mean
@@ -61,7 +62,8 @@ def main() -> None:
                     game, run_dir=folder, steps=steps, seed=seed, settings=settings, serial=True, quiet=True
                 )
                 results.append(_result(run, game))
-                lags.append(run.status["lag_mean"] or 0)
+                lines = map(json.loads, (folder / "metrics.jsonl").read_text().splitlines())
+                lags += [line["lag_mean"] for line in lines if line["lag_mean"]]
             each = ", ".join(f"{result:.3g}" for result in results)
             print(f"{name}, {variant}: {mean(results):.3g} ({each}); lag {mean(lags):.0f}", flush=True)
 
