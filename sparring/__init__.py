@@ -14,7 +14,9 @@ if TYPE_CHECKING:
     from sparring.data.spaces import describe as describe
     from sparring.data.spec import GameSpec as GameSpec
     from sparring.data.spec import Leaf as Leaf
+    from sparring.data.structured_spaces import Board as Board
     from sparring.data.structured_spaces import Label as Label
+    from sparring.data.structured_spaces import PerCell as PerCell
     from sparring.data.structured_spaces import Pointer as Pointer
     from sparring.data.structured_spaces import Units as Units
     from sparring.data.turn import Actor as Actor
@@ -41,6 +43,7 @@ _HOMES = {
     "Actor": "data.turn",
     "Array": "data.layout",
     "BatchEnv": "envs.batch_env",
+    "Board": "data.structured_spaces",
     "Decision": "data.turn",
     "Game": "envs.game",
     "GameSpec": "data.spec",
@@ -50,6 +53,7 @@ _HOMES = {
     "Leaf": "data.spec",
     "Objective": "training.objective",
     "Outputs": "training.objective",
+    "PerCell": "data.structured_spaces",
     "Pointer": "data.structured_spaces",
     "RunError": "errors",
     "Steps": "training.objective",

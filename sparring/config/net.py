@@ -9,6 +9,7 @@ from sparring.config.fields import Float, Group, Int, as_list
 
 Width = Annotated[Int, Field(ge=1, le=16_384)]
 Filters = Annotated[Int, Field(ge=1, le=1024)]
+_MAX_BOTTLENECK = 2048
 
 
 class ExtraValue(Group):
@@ -43,6 +44,13 @@ class Net(Group):
         [],
         max_length=64,
         description="Plain convolutions for each such observation, as `[filters, kernel, stride]`.",
+    )
+    board: Literal["resnet", "unet"] = Field(
+        "resnet", description="The encoder of each [`Board`](units.md#boards)."
+    )
+    board_filters: Filters = Field(32, description="Its filters. The U-Net doubles them at each level.")
+    board_depth: Int = Field(
+        2, ge=1, le=64, description="The ResNet's blocks of two convolutions, or the U-Net's halvings."
     )
     units: list[Width] = Field(
         [32, 32],
@@ -86,4 +94,13 @@ class Net(Group):
     def _one_kind_of_convolution(self) -> Self:
         if self.torus and self.conv:
             raise ValueError("net.torus and net.conv are for the same observations: set one of them to []")
+        return self
+
+    @model_validator(mode="after")
+    def _bounded_bottleneck(self) -> Self:
+        if self.board == "unet" and (widest := self.board_filters << self.board_depth) > _MAX_BOTTLENECK:
+            raise ValueError(
+                f"the U-Net would have {widest:,} filters at its lowest level, and may have "
+                f"{_MAX_BOTTLENECK:,}: lower net.board_depth or net.board_filters"
+            )
         return self

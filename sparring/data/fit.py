@@ -7,8 +7,8 @@ from sparring.errors import InputError
 
 
 def is_board(leaf: Leaf) -> bool:
-    """Whether it can be read as (rows, columns, channels)."""
-    return len(leaf.shape) == 3 and not leaf.discrete
+    """Whether `net.torus` and `net.conv` can read it as (rows, columns, channels). A `Board` is not theirs."""
+    return len(leaf.shape) == 3 and not leaf.discrete and not leaf.board
 
 
 def convolved_shape(leaf: Leaf, settings: Net) -> tuple[int, int, int]:
@@ -32,7 +32,8 @@ def check_settings(config: Config, spec: GameSpec) -> None:
     if (config.net.torus or config.net.conv) and not boards:
         key = "net.torus" if config.net.torus else "net.conv"
         shapes = ", ".join(f"{leaf.name} is {leaf.shape}" for leaf in spec.observations)
-        raise InputError(f"{key} needs a Box observation of shape (rows, columns, channels); {shapes}")
+        hint = "; a Board takes net.board" * any(leaf.board for leaf in spec.observations)
+        raise InputError(f"{key} needs a Box observation of shape (rows, columns, channels); {shapes}{hint}")
     for board in boards:
         if config.net.conv and board.height_axis:
             raise InputError(

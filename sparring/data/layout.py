@@ -46,6 +46,12 @@ def advice_column(leaf: Leaf) -> str:
     return f"advice on {leaf.name}"
 
 
+def _action_type(leaf: Leaf) -> str:
+    if leaf.cells_of is not None and leaf.sizes[0] <= 128:
+        return "int8"
+    return "int32" if leaf.discrete else "float32"
+
+
 def _role_dtype(role: GameSpec, heads: int, taught: bool) -> np.dtype[np.void]:
     fields: list[tuple[str, str, tuple[int, ...]]] = [
         ("stamp", "int64", ()),
@@ -56,7 +62,7 @@ def _role_dtype(role: GameSpec, heads: int, taught: bool) -> np.dtype[np.void]:
         *((mask_column(leaf), "bool", leaf.mask_shape) for leaf in role.actions if leaf.restricted),
         *((used_column(leaf), "bool", ()) for leaf in role.actions if leaf.button is not None),
         # Actions as sampled: indices from 0, or Gaussian draws before they are fitted into the Box.
-        *((leaf.name, "int32" if leaf.discrete else "float32", (leaf.elements,)) for leaf in role.actions),
+        *((leaf.name, _action_type(leaf), (leaf.elements,)) for leaf in role.actions),
         *((leaf.name, leaf.dtype, leaf.shape) for leaf in role.observations),
     ]
     for leaf in role.actions if taught else ():

@@ -10,7 +10,7 @@ from gymnasium import spaces
 from sparring.data.layout import Array
 from sparring.data.spec import GameSpec, Leaf
 from sparring.data.structure import find_button
-from sparring.data.structured_spaces import Label, Pointer, Units, bounds_of
+from sparring.data.structured_spaces import Board, Label, PerCell, Pointer, Units, bounds_of
 from sparring.errors import InputError
 
 MAX_DISCRETE_VALUES = 1 << 16
@@ -97,10 +97,14 @@ def _leaf(space: spaces.Space[Any], place: Leaf) -> Leaf:
         if np.dtype(space.dtype).kind != "f":
             raise refuse("use MultiDiscrete for whole-numbered actions")
         details = {"low": each(space.low), "high": each(space.high)}
-    if sum(details.get("sizes", ())) > MAX_DISCRETE_VALUES:
+    if isinstance(space, PerCell):  # Its head is no larger on a larger board.
+        details["cells_of"] = space.at
+    elif sum(details.get("sizes", ())) > MAX_DISCRETE_VALUES:
         raise refuse(f"it has more than {MAX_DISCRETE_VALUES:,} values")
     if isinstance(space, Units):
         details["units"] = True
+    if isinstance(space, Board):
+        details["board"] = True
     if isinstance(space, Pointer):
         details["points_at"] = space.at
     if isinstance(space, Label):
@@ -139,6 +143,11 @@ def _space_of_leaf(leaf: Leaf) -> spaces.Space[Any]:
     dtype: Any = np.dtype(leaf.dtype)
     if leaf.units:
         return Units(leaf.shape[0], leaf.shape[1], dtype)
+    if leaf.board:
+        return Board(leaf.shape[0], leaf.shape[1], leaf.shape[2], dtype)
+    if leaf.cells_of is not None:
+        rows, columns = leaf.shape
+        return PerCell(rows, columns, leaf.sizes[0], at=leaf.cells_of, start=leaf.starts[0], dtype=dtype)
     if leaf.points_at:
         return Pointer(leaf.sizes[0], at=list(leaf.points_at), start=leaf.starts[0])
     if leaf.discrete and not leaf.shape:

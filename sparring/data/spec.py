@@ -33,6 +33,10 @@ class Leaf(BaseModel):
     masked: bool = False
     # An observation of shape (slots, features). A slot whose first feature is 0 is empty.
     units: bool = False
+    # An observation of shape (rows, columns, channels). A cell whose first channel is 0 is padding.
+    board: bool = False
+    # A discrete action of shape (rows, columns), with one choice for each cell of the board at this path.
+    cells_of: Keys | None = None
     # A Discrete action that picks a slot of these unit lists, counted through them in this order.
     points_at: tuple[Keys, ...] = ()
     # An action that is a label of a Discrete button: the button's path, and for each of its values whether
@@ -76,7 +80,7 @@ class Leaf(BaseModel):
     @property
     def height_axis(self) -> int | None:
         """For an image, the axis of its height. Width comes next; all other axes are channels."""
-        if self.discrete or self.units or len(self.shape) < (2 if self.dtype == "uint8" else 3):
+        if self.discrete or self.units or self.board or len(self.shape) < (2 if self.dtype == "uint8" else 3):
             return None
         axis = max(range(len(self.shape) - 1), key=lambda first: min(self.shape[first : first + 2]))
         height, width = self.shape[axis : axis + 2]
@@ -140,6 +144,11 @@ class GameSpec(BaseModel):
         own = {leaf.path: leaf for leaf in self.observations if leaf.role == pointer.role}
         return [own[path] for path in pointer.points_at]
 
+    def board_of(self, action: Leaf) -> Leaf:
+        return next(
+            leaf for leaf in self.observations if (leaf.role, leaf.path) == (action.role, action.cells_of)
+        )
+
     @property
     def heads(self) -> int:
         return sum(leaf.heads for leaf in self.actions)
@@ -158,8 +167,17 @@ class GameSpec(BaseModel):
 
     def _parts(self, seating: bool) -> dict[str, object]:
         leaves = {
-            leaf.name: leaf.model_dump(exclude={"root", "role", "path"}, exclude_defaults=True)
-            for leaf in self.observations + self.actions
+            leaf.name: _summary(leaf, any_size=not seating) for leaf in self.observations + self.actions
         }
         seats = {"seats": self.seats, "roles": self.seat_roles, "teams": self.seat_teams}
         return {**seats, "reward terms": self.reward_terms, **leaves} if seating else {**leaves}
+
+
+def _summary(leaf: Leaf, any_size: bool) -> dict[str, object]:
+    """A policy plays on boards of any size."""
+    fields = leaf.model_dump(exclude={"root", "role", "path"}, exclude_defaults=True)
+    if leaf.cells_of is not None:
+        fields |= {"sizes": leaf.sizes[0], "starts": leaf.starts[0]}
+    if any_size and (leaf.board or leaf.cells_of is not None):
+        fields["shape"] = ("rows", "columns", *leaf.shape[2:])
+    return fields

@@ -1,4 +1,4 @@
-"""Refuses a spec whose unit lists, pointers, labels or reward terms do not fit together."""
+"""Refuses a spec whose unit lists, boards, pointers, labels or reward terms do not fit together."""
 
 from collections.abc import Iterable
 
@@ -15,9 +15,16 @@ def check_structure(spec: GameSpec) -> None:
                 f"{leaf.name} is a unit list, so it must be a Box of shape (slots, features), not "
                 + ("a discrete space" if leaf.discrete else f"of shape {leaf.shape}")
             )
+        if leaf.cells_of is not None:
+            raise InputError(f"{leaf.name} is an observation, and only an action can be chosen per cell")
+        if leaf.board and (len(leaf.shape) != 3 or leaf.discrete):
+            raise InputError(f"{leaf.name} is a board, so it must be a Box of shape (rows, columns, channels)")
     for leaf in spec.actions:
-        if leaf.units:
-            raise InputError(f"{leaf.name} is an action, and only an observation can be a unit list")
+        if leaf.units or leaf.board:
+            kind = "unit list" if leaf.units else "board"
+            raise InputError(f"{leaf.name} is an action, and only an observation can be a {kind}")
+        if leaf.cells_of is not None:
+            _check_per_cell(leaf, [other for other in spec.observations if other.role == leaf.role])
         if leaf.points_at:
             _check_pointer(leaf, [other for other in spec.observations if other.role == leaf.role])
         if leaf.button is not None:
@@ -81,6 +88,24 @@ def _check_pointer(pointer: Leaf, observations: list[Leaf]) -> None:
             f"{pointer.name} has {pointer.sizes[0]} values; give it {slots}, "
             f"one for each slot of {_names(targets)}"
         )
+
+
+def _check_per_cell(action: Leaf, observations: list[Leaf]) -> None:
+    assert action.cells_of is not None
+    boards = {leaf.path: leaf for leaf in observations if leaf.board}
+    if (board := boards.get(action.cells_of)) is None:
+        exists = any(leaf.path == action.cells_of for leaf in observations)
+        raise InputError(
+            f"{action.name} is for the cells of {_name(observations[0], action.cells_of)}, which "
+            + ("is no board; declare it as a Board" if exists else "does not exist")
+            + (f"; the boards are {_names(boards.values())}" if boards else "")
+        )
+    if action.shape != board.shape[:2]:
+        raise InputError(
+            f"{action.name} has shape {action.shape}; give it {board.shape[:2]}, the cells of {board.name}"
+        )
+    if len(action.sizes) != action.elements or len({*action.sizes}) != 1 or len({*action.starts}) != 1:
+        raise InputError(f"{action.name} must be discrete, with the same values for every cell")
 
 
 def _check_reward_terms(terms: tuple[str, ...]) -> None:

@@ -1,4 +1,4 @@
-"""Gymnasium spaces that also say what they mean: unit lists, pointers at them, and labels of a button."""
+"""Gymnasium spaces that also say what they mean: unit lists, boards, actions on them, and labels."""
 
 from collections.abc import Iterable
 from copy import deepcopy
@@ -53,11 +53,55 @@ class Pointer(spaces.Discrete):
         return f"Pointer({self.n}, at={at}{f', start={self.start}' if self.start else ''})"
 
 
+class Board(spaces.Box):
+    """An observation of shape (rows, columns, channels).
+
+    A cell whose first channel is 0 is padding, and the rest of it is ignored. The bounds are by default those
+    of `dtype`.
+    """
+
+    def __init__(
+        self,
+        rows: int,
+        columns: int,
+        channels: int,
+        dtype: Any = np.float32,
+        *,
+        low: Any = None,
+        high: Any = None,
+    ) -> None:
+        least, most = bounds_of(np.dtype(dtype))
+        super().__init__(
+            least if low is None else low, most if high is None else high, (rows, columns, channels), dtype
+        )
+
+    def __repr__(self) -> str:
+        return f"Board({', '.join(map(str, self.shape))}, {self.dtype})"
+
+
+class PerCell(spaces.MultiDiscrete):
+    """An action that picks one of `values` for every cell of a board.
+
+    Args:
+        at: the observation's key of a `Board` space, or a tuple of keys that leads to a nested one.
+    """
+
+    def __init__(
+        self, rows: int, columns: int, values: int, *, at: Key | Keys, start: int = 0, dtype: Any = np.int64
+    ) -> None:
+        super().__init__(np.full((rows, columns), values), dtype, start=np.full((rows, columns), start))
+        self.at = at if isinstance(at, tuple) else (at,)
+
+    def __repr__(self) -> str:
+        at = self.at[0] if len(self.at) == 1 else self.at
+        return f"PerCell({self.shape[0]}, {self.shape[1]}, {self.nvec.flat[0]}, at={at!r})"
+
+
 class Label(spaces.Space[Any]):
     """An action that only some values of a button use. It is a space of the same kind as `space`.
 
     Args:
-        space: a Discrete, Pointer, MultiDiscrete, MultiBinary or Box.
+        space: a Discrete, Pointer, MultiDiscrete, PerCell, MultiBinary or Box.
         button: the key of a Discrete beside this label, or a tuple of keys from the action's root to one.
         used_by: the button's values, as the env gets them, with which this label counts. By default all.
         mask_by_button: the env gives this label one mask for each of the button's values.
@@ -95,6 +139,9 @@ class Label(spaces.Space[Any]):
 class _PointerLabel(Label, Pointer): ...
 
 
+class _PerCellLabel(Label, PerCell): ...
+
+
 class _DiscreteLabel(Label, spaces.Discrete): ...
 
 
@@ -109,6 +156,7 @@ class _BoxLabel(Label, spaces.Box): ...
 
 _KINDS: dict[type, type[Label]] = {
     Pointer: _PointerLabel,
+    PerCell: _PerCellLabel,
     spaces.Discrete: _DiscreteLabel,
     spaces.MultiDiscrete: _MultiDiscreteLabel,
     spaces.MultiBinary: _MultiBinaryLabel,

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from sparring.config.net import Net
 from sparring.data.spec import GameSpec, Leaf
+from sparring.nets.cell_head import CellHead
 from sparring.nets.heads import ActionHead, AttentionHead, CategoricalHead, GaussianHead
 from sparring.nets.value import ValueHead
 
@@ -16,7 +17,7 @@ Tensors = Mapping[str, Tensor]
 
 class Features(NamedTuple):
     shared: Tensor  # [B, F] in fp32: the shared layers' outputs, and then the core's.
-    keys: Tensors  # [slots, B, width] by name of each unit list.
+    keys: Tensors  # [slots or cells, B, width] by name of each unit list and board.
 
 
 class ActionHeads(nn.ModuleList):
@@ -51,6 +52,8 @@ class ActionHeads(nn.ModuleList):
 
 
 def _head(features: int, leaf: Leaf, role: GameSpec, settings: Net) -> ActionHead:
+    if leaf.cells_of is not None:
+        return CellHead(features, leaf, role.board_of(leaf), settings.board_filters)
     if leaf.points_at and settings.attention:
         return AttentionHead(features, leaf, role.lists_of(leaf), settings.units[-1])
     return CategoricalHead(features, leaf) if leaf.discrete else GaussianHead(features, leaf)

@@ -29,7 +29,7 @@ class ActionHead(nn.Module, ABC):
 
     @abstractmethod
     def read(self, outputs: Tensor, keys: Mapping[str, Tensor], temperature: float) -> Tensor:
-        """From [outputs, B], and each unit list's [slots, B, width] keys."""
+        """From [outputs, B], and the keys [slots or cells, B, width] of each unit list and board."""
 
     @abstractmethod
     def choose(

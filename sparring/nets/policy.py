@@ -14,6 +14,7 @@ from sparring.data.layout import Array
 from sparring.data.spec import GameSpec, Leaf
 from sparring.nets.action_heads import ActionHeads, Features, Tensors, join, project
 from sparring.nets.arrays import copy_arrays, misfit
+from sparring.nets.board import BoardEncoder, make_board_encoder
 from sparring.nets.conv import ConvEncoder
 from sparring.nets.cores import Core, Timeline
 from sparring.nets.custom import CustomEncoder
@@ -39,7 +40,14 @@ class Policy(nn.Module):
         self.spec, self.settings = spec, settings
         self.dtype = torch.float32  # Of the encoders and the shared layers.
         self.custom = CustomEncoder(spec, settings) if settings.factory else None
-        self._encoders = {leaf.name: _encoder(leaf, settings) for leaf in encoded_leaves(spec, settings)}
+        leaves = encoded_leaves(spec, settings)
+        plain = {leaf.name: _encoder(leaf, settings) for leaf in leaves if not leaf.board}
+        context = sum(encoder.width for encoder in (*plain.values(), self.custom) if encoder)
+        self._encoders = {
+            leaf.name: make_board_encoder(leaf, settings, context) if leaf.board else plain[leaf.name]
+            for leaf in leaves
+        }
+        self._has_board = len(plain) < len(leaves)
         self.encoders = nn.ModuleList(self._encoders.values())
         self.trunk = nn.Sequential()
         width = sum(encoder.width for encoder in (*self._encoders.values(), self.custom) if encoder)
@@ -139,16 +147,19 @@ class Policy(nn.Module):
 
     def _padded(self, rows: Tensor) -> Tensor:
         """oneDNN takes a millisecond to compile a new shape, so batches come in eight sizes an octave."""
-        # Only fp32 with no core does without oneDNN.
-        if (self.dtype == torch.float32 and not self.core) or torch.compiler.is_exporting():
+        uses_onednn = self.dtype != torch.float32 or self.core or self._has_board
+        if not uses_onednn or torch.compiler.is_exporting():
             return rows
         extra = -len(rows) % (1 << max(0, len(rows).bit_length() - 4))
         return torch.cat([rows, rows[:extra]]) if extra else rows
 
     def _encode(self, observations: Tensors) -> tuple[Tensor, dict[str, Tensor]]:
-        """Of the padded batch."""
-        parts, keys = [], {}
+        """Of the padded batch. Boards come last, since they read what the other encoders give."""
+        parts, keys, boards = [], {}, {}
         for name, encoder in self._encoders.items():
+            if isinstance(encoder, BoardEncoder):
+                boards[name] = encoder
+                continue
             encoded = encoder(self._padded(observations[name]), self.dtype)
             if isinstance(encoder, UnitEncoder):
                 encoded, keys[name] = encoded
@@ -156,6 +167,11 @@ class Policy(nn.Module):
         if self.custom:
             padded = {name: self._padded(values) for name, values in observations.items()}
             parts.append(self.custom(padded).to(self.dtype))
+        context = join(parts, 1) if boards and parts else None
+        for name, encoder in boards.items():
+            pooled, maps = encoder(self._padded(observations[name]), self.dtype, context)
+            parts.append(pooled)
+            keys[name] = maps.flatten(1, 2).transpose(0, 1)
         return self.trunk(join(parts, 1)), keys
 
     def _shared_layers(self) -> list[nn.Linear | nn.Conv2d]:
@@ -165,8 +181,8 @@ class Policy(nn.Module):
 
 
 def encoded_leaves(spec: GameSpec, settings: Net) -> list[Leaf]:
-    """Those with a built-in encoder. A unit list keeps it beside the user's, for the pointers' keys."""
-    return [leaf for leaf in spec.observations if leaf.units or not settings.factory]
+    """Those with a built-in encoder. Unit lists and boards keep it beside the user's, for their heads."""
+    return [leaf for leaf in spec.observations if leaf.units or leaf.board or not settings.factory]
 
 
 def _features(shared: Tensor, keys: Tensors, count: int) -> Features:

@@ -8,6 +8,7 @@ from torch import Tensor
 
 from sparring.config.schema import PPO, Config
 from sparring.data.model_file import OBJECTIVE_PREFIX
+from sparring.nets.cell_head import has_choice
 from sparring.nets.policy import Policy
 from sparring.rl.ppo import label_log_ratios
 from sparring.training.estimates import Estimates
@@ -73,16 +74,18 @@ def batch_loss(
         errors = torch.stack([outputs.targets - outputs.values, outputs.targets], 1)
         _, variances = part.moments(part.own(errors.double()))
     unexplained, spread = variances.tolist()
-    figures |= {name: figures[name] / figures["ratios"] for name in over_ratios}
+    figures |= {name: figures[name] / (figures["ratios"] or 1) for name in over_ratios}
     del figures["ratios"]
     return loss, figures | {"explained_variance": 1 - unexplained / spread if spread > 0 else 0.0}
 
 
 def _used_heads(policy: Policy, steps: Steps) -> Tensor | None:
-    """[H, B]"""
-    if not steps.used:
+    """[H, B]. A cell with one legal value does not count, or a board's empty cells would drown the KL."""
+    per_cell = {leaf.name for leaf in policy.spec.actions if leaf.cells_of is not None and leaf.masked}
+    if not steps.used and not per_cell:
         return None
-    always = torch.ones_like(steps.ends)
-    return torch.stack(
-        [steps.used.get(leaf.name, always) for leaf in policy.spec.actions for _ in range(leaf.heads)]
-    )
+    always, rows = torch.ones_like(steps.ends), []
+    for leaf in policy.spec.actions:
+        used = steps.used.get(leaf.name, always).expand(leaf.heads, -1)
+        rows.append(used & has_choice(steps.masks[leaf.name]) if leaf.name in per_cell else used)
+    return torch.cat(rows)

@@ -123,6 +123,7 @@ def _try_update(config: Config, env: BatchEnv) -> None:
 def _describe(leaf: Leaf) -> str:
     if not leaf.discrete:
         kind = "unit list" if leaf.units else "" if leaf.height_axis is None else "image"
+        kind = "board" if leaf.board else kind
         return f"{leaf.dtype} {leaf.shape} {kind}".strip()
     sizes = f"{leaf.elements} choices among up to" if leaf.shape else "a choice among"
     return f"{sizes} {max(leaf.sizes)}" + ", masked" * leaf.masked
