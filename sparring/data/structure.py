@@ -18,7 +18,9 @@ def check_structure(spec: GameSpec) -> None:
         if leaf.cells_of is not None:
             raise InputError(f"{leaf.name} is an observation, and only an action can be chosen per cell")
         if leaf.board and (len(leaf.shape) != 3 or leaf.discrete):
-            raise InputError(f"{leaf.name} is a board, so it must be a Box of shape (rows, columns, channels)")
+            raise InputError(
+                f"{leaf.name} is a board, so it must be a Box of shape (rows, columns, channels)"
+            )
     for leaf in spec.actions:
         if leaf.units or leaf.board:
             kind = "unit list" if leaf.units else "board"

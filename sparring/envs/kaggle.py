@@ -1,7 +1,7 @@
 """How a game looks on Kaggle: what lets Kaggle's agents play here, and a policy play there."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +29,7 @@ class Kaggle:
             If it has `resolve(log_probs)`, that gives the answer instead, from [elements, values] by leaf
             name. It may have `symmetries(observations, masks)`, and for search `simulator()` and `state()`.
         codec_imports: files from which the codec, or a later one of them, imports names. They are pasted too.
+        export_args: what an export's `Codec` gets in place of these `game_args`.
         plain_functions: the codec has the functions of `kaggle_game` in place of that class.
         seat_field: the observation's field that says which seat it is for.
         simultaneous: whether every seat that is still in its episode decides at every step.
@@ -41,6 +42,7 @@ class Kaggle:
     forfeit: Callable[[Any, int], Actions]
     codec: Path | None = None
     codec_imports: tuple[Path, ...] = ()
+    export_args: Mapping[str, Any] = field(default_factory=dict)
     plain_functions: bool = False
     seat_field: str = "index"
     simultaneous: bool = True
@@ -50,7 +52,7 @@ class Kaggle:
         return joined_source([*self.codec_imports, self.codec])
 
     def make_codec(self, game_args: Mapping[str, Any]) -> Any:
-        """One like an export's, or None if the game has none."""
+        """One like an export's but for `export_args`, or None if the game has none."""
         if self.codec is None:
             return None
         names: dict[str, Any] = {}

@@ -19,6 +19,9 @@ from sparring.nets.encoders import CLIP, Encoder, exact_type, thinned
 from sparring.nets.normalizer import Normalizer
 from sparring.rl.part import Part
 
+# Of the global features, so that at first they do not drown the sparse ones of the cells.
+CONTEXT_SCALE = 0.5
+
 
 class Convolution(nn.Linear):
     """3×3, with zeros beyond the edge. Its weight is kept as a matrix, which SOAP can precondition."""
@@ -50,8 +53,7 @@ class BoardEncoder(Encoder, ABC):
         standard = standard.div_(self.scale()).clamp_(-CLIP, CLIP).to(dtype)
         padded = real if devices.may_hold((real == 0).any()) else None
         inputs = torch.cat([real, _masked(standard[..., 1:], padded)], 3)
-        # Halved, so that a few global features do not drown the sparse ones of the cells.
-        joined = 0.5 * self.context(context)[:, None, None] if self.context else None
+        joined = CONTEXT_SCALE * self.context(context)[:, None, None] if self.context else None
         maps = self._convolve(self.stem(inputs), padded, joined)
         mean = maps.sum((1, 2)) / real.sum((1, 2), dtype=torch.float32).clamp(min=1)
         return torch.cat([mean.to(maps.dtype), maps.flatten(1, 2).max(1).values], 1), maps

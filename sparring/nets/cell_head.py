@@ -18,14 +18,14 @@ class CellHead(CategoricalHead):
     """
 
     def __init__(self, features: int, leaf: Leaf, board: Leaf, filters: int) -> None:
-        self._board, self._values = board.name, leaf.sizes[0]
-        super().__init__(features, leaf, filters + self._values)
-        self.cell_weight = nn.Parameter(torch.zeros(filters, self._values))
+        super().__init__(features, leaf, filters + leaf.sizes[0])
+        self.board = board.name
+        self.cell_weight = nn.Parameter(torch.zeros(filters, leaf.sizes[0]))
 
     def read(self, outputs: Tensor, keys: Mapping[str, Tensor], temperature: float) -> Tensor:
-        gates, shifts = outputs.T.split([len(self.cell_weight), self._values], 1)
+        gates, shifts = outputs.T.split(list(self.cell_weight.shape), 1)
         weights = self.cell_weight * (1 + gates[:, :, None])  # [B, filters, values]
-        cells = keys[self._board].transpose(0, 1).float()  # [B, cells, filters]
+        cells = keys[self.board].transpose(0, 1).float()  # [B, cells, filters]
         return torch.baddbmm(shifts[:, None] / temperature, cells, weights / temperature).permute(1, 2, 0)
 
     def choose(

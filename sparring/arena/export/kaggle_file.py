@@ -13,7 +13,7 @@ from types import ModuleType
 from typing import Any
 
 from sparring.acting.search import judge, nodes, planner, settings, trees, views
-from sparring.arena.export import adviser, numpy_policy, submission
+from sparring.arena.export import adviser, numpy_board, numpy_policy, submission
 from sparring.data.model_file import Header
 from sparring.envs import kaggle_codec
 from sparring.envs.kaggle import Kaggle
@@ -61,7 +61,8 @@ def agent_source(
     advice: Mapping[str, Any] | None = None,
 ) -> bytes:
     """`advice` is the keywords of an Adviser, if the agent is to have one."""
-    sources = [kaggle.codec_source(), _pasted(numpy_policy), _pasted(submission)]
+    sources = [kaggle.codec_source(), _pasted(numpy_board, numpy_policy), _pasted(submission)]
+    game_args = {**game_args, **kaggle.export_args}
     codec, seat_field = f"lambda _: Codec(**json.loads({json.dumps(game_args)!r}))", kaggle.seat_field
     if kaggle.plain_functions:
         sources.append(_pasted(kaggle_codec))

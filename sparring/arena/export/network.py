@@ -7,6 +7,8 @@ from torch import Tensor, nn
 
 from sparring.data.spec import Leaf
 from sparring.errors import InputError
+from sparring.nets.board import CONTEXT_SCALE, BoardEncoder, ResNet, UNet
+from sparring.nets.cell_head import CellHead
 from sparring.nets.encoders import CLIP, OneHotEncoder, VectorEncoder
 from sparring.nets.policy import Policy
 from sparring.nets.rms_norm import RMS_EPSILON
@@ -23,9 +25,14 @@ def describe_network(policy: Policy) -> Plain:
         raise InputError(f"the Kaggle export cannot compute net.core={settings.core}")
     if policy.custom:
         raise InputError("the Kaggle export is NumPy, and cannot compute a net.factory; --format onnx can")
-    encoders = zip(policy.spec.observations, policy.encoders, strict=True)
+    encoders = list(zip(policy.spec.observations, policy.encoders, strict=True))
     return {
-        "encoders": [{"leaf": leaf.name, **_encoder(leaf, encoder)} for leaf, encoder in encoders],
+        "encoders": [
+            {"leaf": leaf.name, **_encoder(leaf, each)} for leaf, each in encoders if not leaf.board
+        ],
+        "boards": [
+            {"leaf": leaf.name, **_board(each)} for leaf, each in encoders if isinstance(each, BoardEncoder)
+        ],
         "trunk": [_linear(layer) for layer in policy.trunk if isinstance(layer, nn.Linear)],
         "activation": settings.activation,
         "rms_epsilon": RMS_EPSILON if settings.rms_norm else None,
@@ -58,11 +65,36 @@ def _encoder(leaf: Leaf, encoder: nn.Module) -> Plain:
     raise InputError(f"the Kaggle export cannot compute the {type(encoder).__name__} of {leaf.name}")
 
 
+def _board(encoder: BoardEncoder) -> Plain:
+    common = {
+        "mean": _packed(encoder.normalizer.mean.to(encoder.exact)),
+        "deviation": _packed(encoder.scale()),
+        "clip": CLIP,
+        "stem": _linear(encoder.stem),
+        "context": _linear(encoder.context) if encoder.context else None,
+        "context_scale": CONTEXT_SCALE,
+    }
+    if isinstance(encoder, ResNet):
+        first, second = ([_linear(layer) for layer in layers] for layers in (encoder.first, encoder.second))
+        return common | {
+            "kind": "resnet",
+            "first": first,
+            "second": second,
+            "residual_scale": encoder.residual_scale,
+        }
+    assert isinstance(encoder, UNet)
+    down, up = ([_linear(layer) for layer in layers] for layers in (encoder.down, encoder.up))
+    return common | {"kind": "unet", "down": down, "bottleneck": _linear(encoder.bottleneck), "up": up}
+
+
 def _head(leaf: Leaf, head: nn.Module) -> Plain:
     if not leaf.discrete:
         raise InputError(f"the Kaggle export takes only discrete actions, and {leaf.name} is a Box")
     if leaf.button is not None:
         raise InputError(f"the Kaggle export takes no labels of a button, and {leaf.name} is one")
+    if isinstance(head, CellHead):  # One size stands for every cell, however many there are.
+        cells = {"board": head.board, "cell_weight": _packed(head.cell_weight)}
+        return {"leaf": leaf.name, "sizes": [leaf.sizes[0]], **cells, **_linear(head)}
     return {"leaf": leaf.name, "sizes": list(leaf.sizes), **_linear(head)}
 
 

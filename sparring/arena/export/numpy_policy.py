@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from sparring.arena.export.numpy_board import NumpyBoard
+
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
@@ -25,19 +27,13 @@ class NumpyPolicy:
 
     def judge(self, observations: dict[str, NDArray[Any]]) -> tuple[dict[str, NDArray[Any]], float]:
         """The logits, and the value in reward units. That is NaN for a network without its value head."""
-        encode = {"vector": self._vector, "one_hot": self._one_hot, "torus": self._torus}
-        features = np.concatenate(
-            [encode[part["kind"]](part, observations[part["leaf"]][0]) for part in self._network["encoders"]]
-        )
+        features, maps = self._encode(observations)
         for layer in self._network["trunk"]:
             features = self._linear(layer, features)
             features = np.tanh(features) if self._network["activation"] == "tanh" else np.maximum(features, 0)
         if self._network["rms_epsilon"]:
             features = features / np.sqrt(np.square(features).mean() + self._network["rms_epsilon"])
-        logits = {
-            head["leaf"]: self._linear(head, features).reshape(len(head["sizes"]), -1)
-            for head in self._network["heads"]
-        }
+        logits = {head["leaf"]: self._head(head, features, maps) for head in self._network["heads"]}
         return logits, self._value(self._network["value"], features) if "value" in self._network else np.nan
 
     def choose(
@@ -60,6 +56,27 @@ class NumpyPolicy:
             own = own - np.maximum(own.max(1, keepdims=True), -1e30)
             log_probs[name] = own - np.log(np.maximum(np.exp(own).sum(1, keepdims=True), 1))
         return log_probs
+
+    def _encode(self, observations: dict[str, NDArray[Any]]) -> tuple[Any, dict[str, Any]]:
+        """The features, and each board's maps."""
+        encode = {"vector": self._vector, "one_hot": self._one_hot, "torus": self._torus}
+        parts = [
+            encode[part["kind"]](part, observations[part["leaf"]][0]) for part in self._network["encoders"]
+        ]
+        context, maps = np.concatenate(parts) if parts else None, {}
+        for part in self._network["boards"]:
+            values = observations[part["leaf"]][0]
+            standard = self._standardized(part, values)
+            pooled, maps[part["leaf"]] = NumpyBoard(part).encode(values[..., 0], standard, context)
+            parts.append(pooled)
+        return np.concatenate(parts), maps
+
+    def _head(self, head: dict[str, Any], features: NDArray[Any], maps: dict[str, Any]) -> Any:
+        outputs = self._linear(head, features)
+        if "board" not in head:
+            return outputs.reshape(len(head["sizes"]), -1)
+        gates, shifts = np.split(outputs, [len(head["cell_weight"])])
+        return maps[head["board"]].reshape(-1, len(gates)) * (1 + gates) @ head["cell_weight"] + shifts
 
     def _value(self, part: dict[str, Any], features: NDArray[Any]) -> float:
         standard = self._linear(part, features)

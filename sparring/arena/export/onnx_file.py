@@ -34,7 +34,7 @@ def prepare_libraries() -> None:
 
 def make_onnx(actor: PolicyActor, env: BatchEnv, role: str) -> tuple[bytes, Cases, dict[str, Any]]:
     """The verified model, its test vectors, and figures of the verification."""
-    spec = _as_played(actor, role)
+    spec = _as_played(actor, role, env.spec.by_role()[role])
     cases = collect(actor, env, role, spec)
     vectors = cases.take(np.linspace(0, len(cases) - 1, max(BATCHES)).astype(int))
     model = _trace(Decider(actor.policies[role], spec, actor.temperature).eval(), vectors, spec)
@@ -71,13 +71,12 @@ def is_export(path: Path) -> bool:
         return False
 
 
-def _as_played(actor: PolicyActor, role: str) -> GameSpec:
-    spec = actor.roles[role]
+def _as_played(actor: PolicyActor, role: str, spec: GameSpec) -> GameSpec:
+    """From the env's spec, whose boards may differ in size from those that the policy was trained on."""
     if actor.policies[role].settings.masks:
         return spec
-    return spec.model_copy(
-        update={"actions": tuple(leaf.model_copy(update={"masked": False}) for leaf in spec.actions)}
-    )
+    unmasked = tuple(leaf.model_copy(update={"masked": False, "button": None}) for leaf in spec.actions)
+    return spec.model_copy(update={"actions": unmasked})
 
 
 def _trace(decider: Decider, example: Cases, spec: GameSpec) -> bytes:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from sparring.games.lux.commands import label_orders, read_commands, write_commands
-from sparring.games.lux.features import BOARD_LEAF, CHANNELS, FACTS, FACTS_LEAF, observe
+from sparring.games.lux.features import BOARD_LEAF, CHANNELS, FACTS, FACTS_LEAF, REAL, observe
 from sparring.games.lux.orders import (
     ACTIONS,
     CART_LEAF,
@@ -25,7 +25,7 @@ from sparring.games.lux.updates import read_observation
 
 
 class Codec:
-    """Serves one seat. All but `encode` are about the observation that was encoded last."""
+    """Serves one seat. `decode`, `resolve` and `label` are about the observation that was encoded last."""
 
     def __init__(self, board: int | None = SIZES[0], sizes: Any = None) -> None:
         """Takes the `game_args`. With a `board` of None, each map gets one that just fits."""
@@ -75,10 +75,11 @@ class Codec:
 
     def symmetries(self, observations: dict[str, Array], masks: dict[str, Array]) -> list[tuple[Any, Any]]:
         """Other views of the position, each with the function that takes its logits back to this one."""
-        width, height = int(self._position["width"]), int(self._position["height"])
+        board = observations[BOARD_LEAF]
+        width, height = int(board[0, 0, :, REAL].sum()), int(board[0, :, 0, REAL].sum())
         return [
-            ({**observations, BOARD_LEAF: each.view(observations[BOARD_LEAF])}, partial(self._restore, each))
-            for each in other_symmetries(self._side, width, height)
+            ({**observations, BOARD_LEAF: each.view(board)}, partial(self._restore, each))
+            for each in other_symmetries(board.shape[1], width, height)
         ]
 
     def _restore(self, symmetry: Symmetry, logits: dict[str, Array]) -> dict[str, Array]:

@@ -29,7 +29,9 @@ def give_orders(positions: Array, seats: Array, actions: tuple[Array, ...], mask
         for team in range(2):
             if seats[game, team]:
                 for kind in range(WORKER, CART + 1):
-                    order_units(positions[game], team, kind, actions[kind][game, team], masks[kind][game, team])
+                    order_units(
+                        positions[game], team, kind, actions[kind][game, team], masks[kind][game, team]
+                    )
                 order_tiles(positions[game], team, actions[2][game, team], masks[2][game, team])
 
 

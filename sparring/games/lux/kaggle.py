@@ -14,6 +14,8 @@ from sparring.games.lux.updates import write_updates
 if TYPE_CHECKING:
     from sparring.games.lux.env import Lux
 
+_CODEC_IMPORTS = ("position", "updates", "features", "orders", "commands", "resolving", "symmetry")
+
 
 def _observe(env: Lux, seat: int) -> dict[str, Any]:
     game, team = divmod(seat, 2)
@@ -68,5 +70,7 @@ KAGGLE = Kaggle(
     act=_act,
     forfeit=_forfeit,
     codec=Path(__file__).with_name("codec.py"),
+    codec_imports=tuple(Path(__file__).with_name(f"{name}.py") for name in _CODEC_IMPORTS),
+    export_args={"board": None},  # The competition has maps of every size.
     seat_field="player",
 )

@@ -17,8 +17,8 @@ from sparring.games.lux.position import (
 
 Spot = tuple[int, int]  # Toward the mirror, and along it.
 # By good: the fewest and most cells on half a map of 12×12, the largest clump, and each cell's amounts.
-_DEPOSITS = {WOOD: (3, 10, 7, (300, 400)), COAL: (2, 5, 5, (350, 425)), URANIUM: (1, 4, 4, (300, 350))}
-_GROWTH = 1.35  # Deposits grow with this power of the side, so large maps are sparser.
+_DEPOSITS = {WOOD: (3, 8, 7, (300, 400)), COAL: (2, 4, 4, (350, 425)), URANIUM: (1, 3, 3, (300, 350))}
+_GROWTH = 1.4  # Deposits grow with this power of the side, so large maps are sparser.
 _HOME_TREES, _HOME_WOOD = 3, 800
 _RING = ((-1, -1), (0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0))
 

@@ -21,7 +21,9 @@ def map_sizes(board: Any = SIZES[0], sizes: Any = None, **unknown: Any) -> list[
     if unknown:
         raise InputError(f"lux does not take game_args.{next(iter(unknown))}; it takes board and sizes")
     if type(board) is not int or not SIZES[0] <= board <= SIDE:
-        raise InputError(f"game_args.board must be a whole number from {SIZES[0]} to {SIDE}, but is {board!r}")
+        raise InputError(
+            f"game_args.board must be a whole number from {SIZES[0]} to {SIDE}, but is {board!r}"
+        )
     if sizes is None:
         return [size for size in SIZES if size <= board]
     listed = list(sizes) if isinstance(sizes, list | tuple) else [sizes]
@@ -37,7 +39,9 @@ def describe(board: int = SIZES[0], **others: Any) -> GameSpec:
     actions = {"cart": CART_ACTIONS, "city": CITY_ACTIONS, "worker": WORKER_ACTIONS}
     return GameSpec(
         observations=(
-            Leaf(root="observation", path=("board",), shape=(board, board, CHANNELS), dtype="uint8", board=True),
+            Leaf(
+                root="observation", path=("board",), shape=(board, board, CHANNELS), dtype="uint8", board=True
+            ),
             Leaf(root="observation", path=("facts",), shape=(FACTS,), dtype="uint8"),
         ),
         actions=tuple(

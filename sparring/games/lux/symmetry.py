@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 import numpy as np
 
 from sparring.games.lux.orders import FIRST_MOVE, PILLAGE_ACTION
@@ -23,7 +25,9 @@ class Symmetry:
         self.cells[y * side + x] = new_x * side + new_y if swap else new_y * side + new_x
         steps = list(zip(ACROSS, DOWN))[:4]
         mirrored = [(-across if flip_x else across, -down if flip_y else down) for across, down in steps]
-        directions = np.array([steps.index((down, across) if swap else (across, down)) for across, down in mirrored])
+        directions = np.array(
+            [steps.index((down, across) if swap else (across, down)) for across, down in mirrored]
+        )
         directed = [first + directions for first in range(FIRST_MOVE, PILLAGE_ACTION, 4)]
         self.unit_actions = np.concatenate([[0], *directed, [PILLAGE_ACTION, PILLAGE_ACTION + 1]])
 
@@ -36,6 +40,7 @@ class Symmetry:
         return logits[self.cells][:, self.unit_actions[: logits.shape[1]] if directed else slice(None)]
 
 
+@lru_cache(maxsize=16)
 def other_symmetries(side: int, width: int, height: int) -> list[Symmetry]:
     """Seven for a square map, and otherwise three. The half turn comes first."""
     flips = [(True, True), (True, False), (False, True), (False, False)]
