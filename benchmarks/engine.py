@@ -10,7 +10,7 @@ from sparring.envs.game import Game
 GAMES, WARM_UP_STEPS, STEPS = 256, 200, 1000
 
 
-def measure(game: Game, bot_name: str, **game_args: str) -> tuple[float, float]:
+def measure(game: Game, bot_name: str, **game_args: object) -> tuple[float, float]:
     """Game steps in a second of CPU time, and the mean number of seats that act in one."""
     assert game.make_batch
     env = game.make_batch(GAMES, **game_args)
