@@ -126,6 +126,7 @@ def moved(observation, place):
 
 def test_each_symmetry_shows_a_turned_map_and_turns_its_actions_back():
     observation, codec = game.kaggle.observe(midgame(16, 12), 0), Codec(board=16)
+    observation["updates"] += ["u 0 0 u_98 0 5 0 10 5 1", "u 1 0 u_99 0 6 0 0 3 0"]
     observations, masks = codec.encode(observation)
     assert masks[WORKER_LEAF][..., 5:17].any()
     flips = [lambda x, y: (11 - x, 11 - y), lambda x, y: (11 - x, y), lambda x, y: (x, 11 - y)]
@@ -143,6 +144,7 @@ def policy_file(folder, **settings):
         merge(game.preset, {"game": "lux", "net.board_filters": 8, **settings}), game.describe()
     )
     policy, env = scramble(trainer.roles[""].policy, size=0.1), midgame(12, 12)
+    policy.heads.named[WORKER_LEAF].bias.data[-len(WORKER_ACTIONS)] = -9  # Or it might only wait.
     policy.observe({name: torch.from_numpy(each[0]) for name, each in env.observations.items()})
     (file := folder / "policy.safetensors").write_bytes(trainer.checkpoint(0).policy_only().encode())
     return file

@@ -7,7 +7,7 @@ from sparring.errors import InputError
 
 
 def is_board(leaf: Leaf) -> bool:
-    """Whether `net.torus` and `net.conv` can read it as (rows, columns, channels). A `Board` is not theirs."""
+    """Whether `net.torus` and `net.conv` read it as (rows, columns, channels). A `Board` is not theirs."""
     return len(leaf.shape) == 3 and not leaf.discrete and not leaf.board
 
 

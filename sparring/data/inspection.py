@@ -44,7 +44,8 @@ class Inspection:
             by_role, self._actions, self._observations, strict=True
         ):
             for leaf in actions:  # As unsigned numbers, negative ones are too large.
-                if (columns[leaf.name].copy().view(np.uint32).take(own, axis=0) >= leaf.sizes).any():
+                unsigned = f"u{columns[leaf.name].itemsize}"
+            if (columns[leaf.name].copy().view(unsigned).take(own, axis=0) >= leaf.sizes).any():
                     return False
             for leaf in observations:
                 if len(outside_space(leaf, columns[leaf.name][np.concatenate([own, own_edges])])):

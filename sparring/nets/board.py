@@ -1,4 +1,4 @@
-"""Encoders of padded boards. Maps are [B, rows, columns, channels] throughout.
+"""Encoders of padded boards. Inside them, maps are [B, channels, rows, columns] with channels stored last.
 
 Every layer's output is 0 on the padding, as it is beyond the edge, and pooling covers only real cells. So a
 position gives the same outputs on a board of any size, and no weight depends on that size.
@@ -31,7 +31,7 @@ class Convolution(nn.Linear):
 
     def forward(self, maps: Tensor) -> Tensor:
         weight = self.weight.view(self.out_features, 3, 3, -1).permute(0, 3, 1, 2)
-        return functional.conv2d(maps.permute(0, 3, 1, 2), weight, self.bias, padding=1).permute(0, 2, 3, 1)
+        return functional.conv2d(maps, weight, self.bias, padding=1)
 
 
 class BoardEncoder(Encoder, ABC):
@@ -47,16 +47,17 @@ class BoardEncoder(Encoder, ABC):
         self.context = nn.Linear(context, joined_width) if context else None
 
     def forward(self, values: Tensor, dtype: torch.dtype, context: Tensor | None) -> tuple[Tensor, Tensor]:
-        """The mean and the maximum over real cells [B, width], and the maps."""
+        """The mean and the maximum over real cells [B, width], and the maps [B, cells, filters]."""
         real = (values[..., :1] != 0).to(dtype)
         standard = values.to(self.exact, copy=True).sub_(self.normalizer.mean.to(self.exact))
         standard = standard.div_(self.scale()).clamp_(-CLIP, CLIP).to(dtype)
-        padded = real if devices.may_hold((real == 0).any()) else None
-        inputs = torch.cat([real, _masked(standard[..., 1:], padded)], 3)
-        joined = CONTEXT_SCALE * self.context(context)[:, None, None] if self.context else None
-        maps = self._convolve(self.stem(inputs), padded, joined)
-        mean = maps.sum((1, 2)) / real.sum((1, 2), dtype=torch.float32).clamp(min=1)
-        return torch.cat([mean.to(maps.dtype), maps.flatten(1, 2).max(1).values], 1), maps
+        inputs = torch.cat([real, standard[..., 1:]], 3).permute(0, 3, 1, 2)
+        padded = real.permute(0, 3, 1, 2) if devices.may_hold((real == 0).any()) else None
+        joined = CONTEXT_SCALE * self.context(context)[:, :, None, None] if self.context else None
+        maps = self._convolve(self.stem(_masked(inputs, padded)), padded, joined)
+        maps = maps.permute(0, 2, 3, 1).flatten(1, 2)
+        mean = maps.sum(1) / real.sum((1, 2), dtype=torch.float32).clamp(min=1)
+        return torch.cat([mean.to(maps.dtype), maps.max(1).values], 1), maps
 
     def scale(self) -> Tensor:
         """[channels] √(E[d⁴] / E[d²]) of the deviations d: how large one is where there is one.
@@ -76,7 +77,7 @@ class BoardEncoder(Encoder, ABC):
 
     @abstractmethod
     def _convolve(self, stem: Tensor, real: Tensor | None, joined: Tensor | None) -> Tensor:
-        """`real` is [B, rows, columns, 1], or None without padding. `joined` is [B, 1, 1, its width]."""
+        """`real` is [B, 1, rows, columns], or None without padding. `joined` is [B, its width, 1, 1]."""
 
 
 class ResNet(BoardEncoder):
@@ -90,7 +91,7 @@ class ResNet(BoardEncoder):
         self.residual_scale = 1 / math.sqrt(2 * depth)
 
     def _convolve(self, stem: Tensor, real: Tensor | None, joined: Tensor | None) -> Tensor:
-        maps = _active(stem if joined is None else stem + joined, real)
+        maps = _active(stem if joined is None else stem.add_(joined), real)
         for first, second in zip(self.first, self.second, strict=True):
             maps = _active(maps.add(second(_active(first(maps), real)), alpha=self.residual_scale), real)
         return maps
@@ -114,11 +115,11 @@ class UNet(BoardEncoder):
             real = None if real is None else _halved(real)
             maps = _active(down(_halved(maps)), real)
         maps = self.bottleneck(maps)
-        maps = _active(maps if joined is None else maps + joined, real)
+        maps = _active(maps if joined is None else maps.add_(joined), real)
         for up, (skipped, real) in zip(reversed(self.up), reversed(levels), strict=True):
-            doubled = functional.interpolate(maps.permute(0, 3, 1, 2), scale_factor=2.0).permute(0, 2, 3, 1)
-            doubled = _masked(doubled[:, : skipped.shape[1], : skipped.shape[2]], real)
-            maps = _active(up(torch.cat([skipped, doubled.to(skipped.dtype)], 3)), real)
+            doubled = functional.interpolate(maps, scale_factor=2.0)
+            doubled = _masked(doubled[:, :, : skipped.shape[2], : skipped.shape[3]], real)
+            maps = _active(up(torch.cat([skipped, doubled.to(skipped.dtype)], 1)), real)
         return maps
 
 
@@ -132,8 +133,9 @@ def _masked(maps: Tensor, real: Tensor | None) -> Tensor:
 
 
 def _active(maps: Tensor, real: Tensor | None) -> Tensor:
-    return _masked(maps, real).relu()
+    """In place: on a CPU, fresh memory costs more than the arithmetic."""
+    return (maps if real is None else maps.mul_(real)).relu_()
 
 
 def _halved(maps: Tensor) -> Tensor:
-    return functional.max_pool2d(maps.permute(0, 3, 1, 2), 2, ceil_mode=True).permute(0, 2, 3, 1)
+    return functional.max_pool2d(maps, 2, ceil_mode=True)

@@ -171,7 +171,7 @@ class Policy(nn.Module):
         for name, encoder in boards.items():
             pooled, maps = encoder(self._padded(observations[name]), self.dtype, context)
             parts.append(pooled)
-            keys[name] = maps.flatten(1, 2).transpose(0, 1)
+            keys[name] = maps.transpose(0, 1)
         return self.trunk(join(parts, 1)), keys
 
     def _shared_layers(self) -> list[nn.Linear | nn.Conv2d]:

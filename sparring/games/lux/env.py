@@ -66,7 +66,7 @@ class Lux(BatchEnv):
         self._observe()
 
     def command(self, seat: int, commands: Sequence[str]) -> None:
-        """Kaggle's commands, which can say more than actions can, replace the seat's actions in the next step."""
+        """Kaggle's commands, which can say more, replace the seat's actions in the next step."""
         game, team = divmod(seat, 2)
         read_commands(self.positions[game], team, commands)
         self._commanded[game, team] = True
