@@ -139,12 +139,11 @@ def test_each_symmetry_shows_a_turned_map_and_turns_its_actions_back():
         assert all((restored[name] == masks[name][0]).all() for name in masks)
 
 
-def policy_file(folder, **settings):
+def policy_file(folder):
     trainer = Trainer(
-        merge(game.preset, {"game": "lux", "net.board_filters": 8, **settings}), game.describe()
+        merge(game.preset, {"game": "lux", "net.board_filters": 8, "learner.average": 1}), game.describe()
     )
     policy, env = scramble(trainer.roles[""].policy, size=0.1), midgame(12, 12)
-    policy.heads.named[WORKER_LEAF].bias.data[-len(WORKER_ACTIONS)] = -9  # Or it might only wait.
     policy.observe({name: torch.from_numpy(each[0]) for name, each in env.observations.items()})
     (file := folder / "policy.safetensors").write_bytes(trainer.checkpoint(0).policy_only().encode())
     return file

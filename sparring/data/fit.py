@@ -6,7 +6,7 @@ from sparring.data.spec import GameSpec, Leaf
 from sparring.errors import InputError
 
 
-def is_board(leaf: Leaf) -> bool:
+def is_grid(leaf: Leaf) -> bool:
     """Whether `net.torus` and `net.conv` read it as (rows, columns, channels). A `Board` is not theirs."""
     return len(leaf.shape) == 3 and not leaf.discrete and not leaf.board
 
@@ -28,7 +28,7 @@ def check_settings(config: Config, spec: GameSpec) -> None:
     """Of a whole game: one role with a board is enough."""
     if config.net.args and not config.net.factory:
         raise InputError("net.args are for a net.factory, and none is set")
-    boards = [leaf for leaf in spec.observations if is_board(leaf)]
+    boards = [leaf for leaf in spec.observations if is_grid(leaf)]
     if (config.net.torus or config.net.conv) and not boards:
         key = "net.torus" if config.net.torus else "net.conv"
         shapes = ", ".join(f"{leaf.name} is {leaf.shape}" for leaf in spec.observations)

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from sparring.config.net import Net
-from sparring.data.fit import is_board
+from sparring.data.fit import is_grid
 from sparring.data.layout import Array
 from sparring.data.spec import GameSpec, Leaf
 from sparring.nets.action_heads import ActionHeads, Features, Tensors, join, project
@@ -195,9 +195,9 @@ def _features(shared: Tensor, keys: Tensors, count: int) -> Features:
 def _encoder(leaf: Leaf, settings: Net) -> Encoder:
     if leaf.units:
         return UnitEncoder(leaf, settings.units)
-    if is_board(leaf) and settings.torus:
+    if is_grid(leaf) and settings.torus:
         return TorusEncoder(leaf, settings.torus)
-    return ConvEncoder(leaf, settings) if is_board(leaf) and settings.conv else make_encoder(leaf)
+    return ConvEncoder(leaf, settings) if is_grid(leaf) and settings.conv else make_encoder(leaf)
 
 
 def _linear(inputs: int, outputs: int) -> nn.Linear:

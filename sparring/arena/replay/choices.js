@@ -21,9 +21,11 @@ function choiceNode(choice, { rows, strip, named }) {
   const label = html("span", {}, html("span", { class: "faint" }, choice.label, " "), unused);
   const more = choice.more && html("p", { class: "faint" }, `and ${formatNumber(choice.more)} more`);
   const kind = choice.unused ? "choice unused" : "choice";
+  const spare = strip ? 0 : rows - (choice.options?.length ?? 0);
+  const blanks = Array.from({ length: spare }, () => html("div", {}, "\u00a0"));
   if (!choice.options) {
     const taken = choice.numbers?.map((number) => formatNumber(number, 3)).join(", ") ?? choice.chosen;
-    return html("div", { class: kind }, label, !unused && html("b", { class: "taken" }, taken), more);
+    return html("div", { class: kind }, label, !unused && html("b", { class: "taken" }, taken), blanks, more);
   }
   const options = choice.options.map(([name, probability], number) => {
     const barred = typeof probability === "string";
@@ -34,7 +36,6 @@ function choiceNode(choice, { rows, strip, named }) {
   if (strip) {
     return html("div", { class: `${kind} strip` }, label, html("div", { class: "cells" }, options), more);
   }
-  const blanks = Array.from({ length: rows - options.length }, () => html("div", {}, "\u00a0"));
   return html("div", { class: kind }, named && label, options, blanks, more);
 }
 

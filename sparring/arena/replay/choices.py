@@ -15,6 +15,7 @@ from sparring.envs.batch_env import BatchEnv
 
 MAX_NUMBERS = 24  # Of a continuous action.
 MAX_ELEMENTS = 6  # Of a discrete one.
+MAX_CELLS = 2  # Of one that is chosen per cell. Those with a choice come first.
 # Up to this many values keep their rows from step to step. Of more, only the likeliest show.
 MAX_OPTIONS, LIKELIEST = 9, 5
 _DECIMALS = 4  # Of a probability.
@@ -32,7 +33,7 @@ class Move:
     def choices(self) -> list[dict[str, Any]]:
         """For its card. Each has a `label`, and some of these:
 
-        unused: it is a label that the button did not use, so nothing was chosen.
+        unused: it is a label that the button did not use, or a cell with one legal value.
         numbers: of a continuous action.
         options: of one element of a discrete action, each [name, probability or why it has none].
         chosen: the position among those options of the one taken; or without options, its name.
@@ -42,7 +43,8 @@ class Move:
         choices: list[dict[str, Any]] = []
         for leaf in self._role.actions:
             choices += self._discrete(leaf) if leaf.discrete else [self._continuous(leaf)]
-            if (more := leaf.elements - (MAX_ELEMENTS if leaf.discrete else MAX_NUMBERS)) > 0:
+            shown = MAX_CELLS if leaf.cells_of is not None else MAX_ELEMENTS if leaf.discrete else MAX_NUMBERS
+            if (more := int(self._open(leaf).sum()) - shown) > 0:
                 choices[-1]["more"] = more
         return choices
 
@@ -53,7 +55,10 @@ class Move:
             chosen = self._sampled(leaf).astype(int).tolist() if leaf.discrete else self._numbers(leaf)
             action: dict[str, Any] = {"used": self._used(leaf), "chosen": chosen}
             if leaf.name in self._probabilities:
-                action["probabilities"] = [self._odds(leaf, at).tolist() for at in range(leaf.elements)]
+                action["probabilities"] = [
+                    self._odds(leaf, at).tolist() if is_open else None
+                    for at, is_open in enumerate(self._open(leaf))
+                ]
             actions[_label(leaf)] = action
         return actions
 
@@ -62,11 +67,18 @@ class Move:
         return {"label": _label(leaf), **taken}
 
     def _discrete(self, leaf: Leaf) -> Iterator[dict[str, Any]]:
-        names, used = self._names(leaf), self._used(leaf)
-        for element, value in enumerate(self._sampled(leaf)[:MAX_ELEMENTS].astype(int).tolist()):
+        names, is_open, per_cell = self._names(leaf), self._open(leaf), leaf.cells_of is not None
+        for element in np.argsort(~is_open, kind="stable")[
+            : MAX_CELLS if per_cell else MAX_ELEMENTS
+        ].tolist():
+            value, used = int(self._sampled(leaf)[element]), self._used(leaf) and is_open[element]
             choice: dict[str, Any] = {"label": _label(leaf)}
+            if per_cell and not used:
+                yield choice | {"unused": True}
+                continue
             if leaf.shape:
-                choice = {"label": f"{_label(leaf)}[{element}]", "element": True}
+                place = list(divmod(element, leaf.shape[1])) if per_cell else [element]
+                choice = {"label": f"{_label(leaf)}{place}", "element": True}
             if not used:
                 choice["unused"] = True
             if leaf.name in self._probabilities:
@@ -91,6 +103,12 @@ class Move:
             for at in shown
         ]
         return {"options": options} if chosen is None else {"options": options, "chosen": shown.index(chosen)}
+
+    def _open(self, leaf: Leaf) -> Array:
+        """[elements] false for a board's cells that have no choice, which most of them are."""
+        if leaf.cells_of is None or leaf.mask_by_button or leaf.name not in self._turn.masks:
+            return np.ones(leaf.elements, bool)
+        return np.asarray(self._turn.masks[leaf.name][self._row].sum(1) > 1)
 
     def _used(self, leaf: Leaf) -> bool:
         """By the spec, since neither a bot nor a policy without masks says."""
