@@ -57,8 +57,8 @@ def main() -> None:
             tiles += holdings[team][0]
             slowest = max(slowest, seconds[team])
     print(
-        f"won {wins} and drew {draws} of {arguments.episodes}, with {tiles / arguments.episodes:.1f} city tiles "
-        f"on average; the slowest move took {slowest:.2f} CPU-seconds"
+        f"won {wins} and drew {draws} of {arguments.episodes}, with {tiles / arguments.episodes:.1f} "
+        f"city tiles on average; the slowest move took {slowest:.2f} CPU-seconds"
     )
 
 

@@ -104,6 +104,19 @@ def test_numpy_gives_the_same_logits_on_another_size(kind):
     )
 
 
+@pytest.mark.parametrize("kind", KINDS)
+def test_bf16_agrees_with_fp32_in_training_and_in_play(kind):
+    policy, seen = new_policy(kind), positions(8)
+    exact = outputs(policy, seen)[0].detach()
+    policy.dtype = torch.bfloat16
+    (trained := outputs(policy, seen)[0]).square().mean().backward()
+    assert all(parameter.grad.abs().sum() > 0 for parameter in policy.encoders.parameters())
+    policy.freeze_in(torch.bfloat16)
+    with torch.inference_mode():
+        for logits in (trained, outputs(policy, seen)[0]):
+            assert 0 < (logits - exact).norm() < 0.02 * exact.norm()
+
+
 def test_a_rare_channel_keeps_its_levels_apart():
     encoder = Policy(spec_of(32), Net()).encoders[0]
     boards = torch.zeros(4, 32, 32, 3)

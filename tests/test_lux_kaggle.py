@@ -18,7 +18,7 @@ from sparring.games.lux import game
 from sparring.games.lux.codec import Codec
 from sparring.games.lux.commands import write_commands
 from sparring.games.lux.env import Lux
-from sparring.games.lux.features import BOARD_LEAF
+from sparring.games.lux.features import BOARD_LEAF, UNTIL_NIGHT
 from sparring.games.lux.orders import ACTIONS, CITY_LEAF, WORKER_ACTIONS, WORKER_LEAF
 from sparring.training.trainer import Trainer
 from tests import lux_oracle as oracle
@@ -175,6 +175,15 @@ def test_a_policy_plays_on_a_larger_board_against_kaggles_own_agent(tmp_path):
     settings = {"game_args.board": 24, "game_args.sizes": [16]}
     result = sparring.evaluate(policy_file(tmp_path), against=rival, settings=settings, episodes=2)
     assert result["length_mean"] > 30
+
+
+def test_a_loaded_policy_plays_the_pettingzoo_env(tmp_path):
+    policy, env = sparring.load(policy_file(tmp_path)), sparring.make("lux")
+    observations, infos = env.reset(seed=0)
+    masks = {agent: infos[agent]["action_mask"] for agent in env.agents}
+    moves = {agent: policy.act(observations[agent], mask=masks[agent])[0] for agent in env.agents}
+    assert all(env.action_space(agent).contains(move) for agent, move in moves.items())
+    assert env.step(moves)[0]["player_0"]["facts"][UNTIL_NIGHT] == 29
 
 
 def test_an_answer_that_is_no_list_of_commands_is_invalid():

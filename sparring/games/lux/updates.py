@@ -14,7 +14,8 @@ def read_observation(position: Record, observation: Any) -> None:
     position["turn"] = observation["step"]
     position["last_unit_id"] = observation["globalUnitIDCount"]
     position["last_city_id"] = observation["globalCityIDCount"]
-    cells, units, homes = position["cells"], [], {}
+    cells, units = position["cells"], []
+    homes: dict[str, int] = {}
     cities: dict[str, tuple[int, int, int]] = {}
     for line in observation["updates"]:
         kind, *words = line.split(" ")
