@@ -21,6 +21,7 @@ from sparring.rl.part import WHOLE
 from sparring.training.loss import batch_loss
 from sparring.training.trainer import Trainer
 from tests.playing import batch_of, config_of, ratios, record, scramble
+from tests.test_onnx import exported
 
 BOARD, SIGN = "observation['board']", "observation['sign']"
 GAME = f"{__file__}:Pointing"
@@ -171,9 +172,8 @@ def test_cells_without_a_choice_do_not_dilute_the_figures():
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("kind", KINDS)
-def test_two_learners_learn_it_with_a_core_and_onnx_plays_another_size(tmp_path, kind):
-    settings = {"net.board": kind, "net.board_filters": 12, "net.board_depth": 1, "net.core": "gru"}
+def test_two_learners_learn_it_with_a_core_and_onnx_plays_another_size(tmp_path):
+    settings = {"net.board": "resnet", "net.board_filters": 12, "net.board_depth": 1, "net.core": "gru"}
     settings |= {"learner.gamma": 0.5, "learner.batch": 256, "learner.lr": 3e-3, "launch.learners": 2}
     sparring.train(GAME, run_dir=tmp_path / "run", steps=50_000, settings=settings)
     larger = {"game_args.side": 9}
@@ -181,6 +181,12 @@ def test_two_learners_learn_it_with_a_core_and_onnx_plays_another_size(tmp_path,
     result = sparring.export(tmp_path / "run", "onnx", tmp_path / "agent.onnx", settings=larger)
     assert result["largest_difference"] < 1e-4
     assert result["outputs"]["action"] == "int64 [batch, 9, 9]"
+
+
+@pytest.mark.long
+def test_a_unet_exports_to_onnx_with_padding_and_odd_sides(tmp_path):
+    settings = {"net.board": "unet", "net.board_filters": 4, "net.core": "lstm", "game_args.side": 7}
+    assert exported(tmp_path, GAME, settings)[1]["largest_difference"] < 1e-5
 
 
 def test_the_spaces_survive_a_spec():
