@@ -10,7 +10,7 @@ from sparring.envs.game import Game
 GAMES, WARM_UP_STEPS, STEPS = 256, 200, 1000
 
 
-def measure(game: Game, bot_name: str, **game_args: object) -> tuple[float, float]:
+def measure(game: Game, bot_name: str, steps: int = STEPS, **game_args: object) -> tuple[float, float]:
     """Game steps in a second of CPU time, and the mean number of seats that act in one."""
     assert game.make_batch
     env = game.make_batch(GAMES, **game_args)
@@ -19,7 +19,7 @@ def measure(game: Game, bot_name: str, **game_args: object) -> tuple[float, floa
     actions = {leaf.name: np.zeros((*env.acting.shape, *leaf.shape), leaf.dtype) for leaf in env.spec.actions}
     first = np.ones_like(env.acting)
     seconds, decisions = 0.0, 0
-    for step in range(-WARM_UP_STEPS, STEPS):
+    for step in range(-WARM_UP_STEPS, steps):
         acting = env.acting.copy()
         observations = {name: array[acting] for name, array in env.observations.items()}
         masks = {name: array[acting] for name, array in env.masks.items()}
@@ -32,4 +32,4 @@ def measure(game: Game, bot_name: str, **game_args: object) -> tuple[float, floa
             seconds += time.process_time() - start
             decisions += len(turn.seats)
         first = first & ~acting | env.over[:, None]
-    return GAMES * STEPS / seconds, decisions / (GAMES * STEPS)
+    return GAMES * steps / seconds, decisions / (GAMES * steps)

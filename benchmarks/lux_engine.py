@@ -1,33 +1,66 @@
 """Compares the speed of Lux here and in the official engine, in turns per second of CPU time.
 
-Run it as `python -m benchmarks.lux_engine`. The `builder` bot plays both teams. Our time includes both teams'
-observations and masks, and new maps. The official engine's is that of its node process alone.
+Run it as `python -m benchmarks.lux_engine [SIZE]...`. The `builder` bot plays both teams. Our time includes
+new maps, and is given without and with the network's inputs and masks, which the official engine does not
+make. The official engine's is that of its node process alone.
 """
+
+import sys
+import time
+from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.engine import measure
+from benchmarks.engine import GAMES, measure
 from benchmarks.lux_official import OfficialEngine
 from sparring import Turn
 from sparring.games.lux import game
-from sparring.games.lux.codec import Codec
+from sparring.games.lux.commands import write_commands
+from sparring.games.lux.compiled import give_orders
+from sparring.games.lux.env import Lux
+from sparring.games.lux.orders import ACTIONS
+from sparring.games.lux.position import TURNS
 
 EPISODES = 3
 
 
+def our_speeds(size: int) -> tuple[float, float]:
+    """Without the observations, and with them."""
+    observing = []
+
+    class Timed(Lux):
+        def _observe(self) -> None:
+            start = time.process_time()
+            super()._observe()
+            observing.append(time.process_time() - start)
+
+    whole, _ = measure(replace(game, make_batch=Timed), "builder", TURNS, board=size, sizes=[size])
+    return 1 / (1 / whole - sum(observing[-TURNS:]) / (GAMES * TURNS)), whole
+
+
+def scripted_episode(engine: OfficialEngine, size: int, seed: int) -> list[list[list[str]]]:
+    """Starts it there, and plays it here. Gives each turn's commands by team."""
+    env, seeds, turns = Lux(1, board=size), np.random.SeedSequence(seed), []
+    env.reset(seeds)
+    env.load(0, engine.start(size, seed))
+    bot = game.bots["builder"](env, seeds)
+    while not env.over[0]:
+        seen, masks = (
+            {name: each[0] for name, each in part.items()} for part in (env.observations, env.masks)
+        )
+        chosen = bot.decide(Turn("", np.arange(2), np.zeros(2, bool), seen, masks)).actions
+        grids = tuple(chosen[name].reshape(1, 2, size, size) for name in ACTIONS)
+        give_orders(env.positions, env.acting, grids, env.mask_grids)
+        turns.append([write_commands(env.positions[0], team) for team in range(2)])
+        env.step(chosen)
+    return turns
+
+
 def official_speed(engine: OfficialEngine, size: int) -> float:
-    bot, codec = game.bots["builder"](None, np.random.SeedSequence(0)), Codec(size)
     turns, start = 0, engine.cpu_seconds()
     for seed in range(EPISODES):
-        observation = engine.start(size, seed)
-        while not engine.over:
-            commands = []
-            for team in range(2):
-                turn = Turn(
-                    "", np.array([team]), np.array([False]), *codec.encode(observation | {"player": team})
-                )
-                commands.append(codec.decode(dict(bot.decide(turn).actions)))
-            observation = engine.play(commands)
+        for commands in scripted_episode(engine, size, seed):
+            engine.play(commands)
             turns += 1
     return turns / (engine.cpu_seconds() - start)
 
@@ -35,9 +68,8 @@ def official_speed(engine: OfficialEngine, size: int) -> float:
 if __name__ == "__main__":
     with OfficialEngine() as official:
         official_speed(official, 12)  # Lets node compile its hot code.
-        for side in (12, 32):
+        for side in map(int, sys.argv[1:] or ("12", "32")):
             theirs = official_speed(official, side)
-            ours, _ = measure(game, "builder", board=side, sizes=[side])
-            print(
-                f"{side}×{side}: {ours:,.0f} turns/s against {theirs:,.0f}, {ours / theirs:.0f} times as fast"
-            )
+            print(f"side {side}: the official engine makes {theirs:,.0f} turns/s")
+            for what, ours in zip(("the rules", "with observations"), our_speeds(side), strict=True):
+                print(f"  {what}: {ours:,.0f}, or {ours / theirs:.0f} times as many", flush=True)

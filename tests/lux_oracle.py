@@ -55,7 +55,7 @@ def random_actions(env, bot, chance, wildness):
 
 def commands_of(env, actions):
     copy = env.positions.copy()
-    give_orders(copy, env.acting, tuple(actions[name] for name in ACTIONS), env._masks)
+    give_orders(copy, env.acting, tuple(actions[name] for name in ACTIONS), env.mask_grids)
     return [write_commands(copy[0], team) for team in range(2)]
 
 

@@ -15,7 +15,7 @@ import sparring
 from benchmarks.lux_official import OfficialEngine
 from sparring.games.lux import game
 from sparring.games.lux.env import Lux
-from sparring.games.lux.features import BOARD_LEAF, FACTS_LEAF
+from sparring.games.lux.features import BOARD_LEAF, FACTS_LEAF, NEAR_HARVEST, NEAR_TILE, REACH
 from sparring.games.lux.maps import generate
 from sparring.games.lux.position import POSITION, SIDE, SIZES, TURNS
 from tests import lux_oracle as oracle
@@ -157,3 +157,13 @@ def test_the_game_keeps_every_convention_and_builder_beats_homebody():
 def test_wrong_game_args_are_named(game_args, message):
     with pytest.raises(sparring.InputError, match=message):
         game.describe(**game_args)
+
+
+def test_nearness_falls_by_one_with_each_move_from_the_nearest_tile():
+    tiles = [(1, 2), (10, 11)]
+    env = oracle.loaded(staged("c 0 c_1 0 46", *(f"ct 0 c_1 {x} {y} 0" for x, y in tiles)))
+    y, x = np.mgrid[:12, :12]
+    distance = np.min([abs(x - tile[0]) + abs(y - tile[1]) for tile in tiles], 0)
+    seen = env.observations[BOARD_LEAF][0, 0]
+    assert (seen[..., NEAR_TILE] == np.maximum(REACH - distance, 0)).all()
+    assert not seen[..., NEAR_HARVEST].any()

@@ -14,6 +14,7 @@ from sparring.games.lux.orders import (
     CART_LEAF,
     CITY_LEAF,
     WORKER_LEAF,
+    idle_masks,
     mark_legal,
     order_tiles,
     order_units,
@@ -43,9 +44,7 @@ class Codec:
         read_observation(self._position, observation)
         board, facts = np.zeros((side, side, CHANNELS), np.uint8), np.zeros(FACTS, np.uint8)
         observe(self._position, self._team, board, facts)
-        self._masks = {name: np.zeros((side, side, len(names)), bool) for name, names in ACTIONS.items()}
-        for mask in self._masks.values():
-            mask[..., WAIT] = True
+        self._masks = idle_masks(side)
         mark_legal(self._position, self._team, *self._masks.values())
         masks = {name: mask.reshape(1, side * side, -1) for name, mask in self._masks.items()}
         return {BOARD_LEAF: board[None], FACTS_LEAF: facts[None]}, masks

@@ -9,7 +9,7 @@ from sparring.games.lux import position as positions_module
 from sparring.games.lux.features import observe
 from sparring.games.lux.mining import REQUESTS
 from sparring.games.lux.orders import mark_legal, order_tiles, order_units
-from sparring.games.lux.position import CART, WAIT, WORKER, survey
+from sparring.games.lux.position import CART, WORKER, survey
 from sparring.games.lux.rules import TRAFFIC, play_turn
 
 for _module in (positions_module, features, orders):
@@ -44,15 +44,11 @@ def play_turns(positions: Array, playing: Array, traffic: Array, requests: Array
 
 @kernel
 def observe_all(positions: Array, boards: Array, facts: Array, masks: tuple[Array, ...]) -> None:
-    """Into zeros."""
+    """Into zeros, and masks that allow only waiting."""
     workers, carts, cities = masks
     for game in range(len(positions)):
         for team in range(2):
             observe(positions[game], team, boards[game, team], facts[game, team])
-            for y in range(boards.shape[2]):
-                for x in range(boards.shape[3]):
-                    workers[game, team, y, x, WAIT] = carts[game, team, y, x, WAIT] = True
-                    cities[game, team, y, x, WAIT] = True
             mark_legal(positions[game], team, workers[game, team], carts[game, team], cities[game, team])
 
 

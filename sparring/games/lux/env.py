@@ -11,7 +11,7 @@ from sparring.games.lux import compiled
 from sparring.games.lux.commands import read_commands
 from sparring.games.lux.features import BOARD_LEAF, FACTS_LEAF
 from sparring.games.lux.maps import generate
-from sparring.games.lux.orders import ACTIONS
+from sparring.games.lux.orders import ACTIONS, idle_masks
 from sparring.games.lux.position import CELLS, POSITION, SIDE, TURNS
 from sparring.games.lux.spec import REWARD_TERMS, describe, map_sizes
 from sparring.games.lux.updates import read_observation
@@ -27,6 +27,7 @@ class Lux(BatchEnv):
     Attributes:
         positions: [N] POSITION.
         side: of the padded board.
+        mask_grids: the masks of workers, carts and cities, as [N, 2, side, side, values].
     """
 
     frames_per_s = 10
@@ -37,7 +38,8 @@ class Lux(BatchEnv):
         self.side = self.observations[BOARD_LEAF].shape[2]
         self._sizes = map_sizes(**game_args)
         self._grids = (games, 2, self.side, self.side)
-        self._masks = tuple(self.masks[name].reshape(*self._grids, -1) for name in ACTIONS)
+        self.mask_grids = tuple(self.masks[name].reshape(*self._grids, -1) for name in ACTIONS)
+        self._idle_masks = idle_masks(self.side).values()
         self._scratch = compiled.make_scratch()
         self._chance: list[random.Random] = []
         self._delays = np.zeros(games, np.int64)  # Steps until a staggered game begins.
@@ -79,7 +81,7 @@ class Lux(BatchEnv):
         # One type and shape, so that the kernel is compiled once and stays inside the arrays.
         grids = tuple(np.ascontiguousarray(actions[name], np.int64).reshape(self._grids) for name in ACTIONS)
         playing, before = self.acting[:, 0].copy(), self._holdings()
-        compiled.give_orders(self.positions, self.acting & ~self._commanded, grids, self._masks)
+        compiled.give_orders(self.positions, self.acting & ~self._commanded, grids, self.mask_grids)
         compiled.play_turns(self.positions, playing, *self._scratch)
         self._commanded.fill(False)
         self._judge(playing, before)
@@ -138,6 +140,8 @@ class Lux(BatchEnv):
 
     def _observe(self) -> None:
         boards, facts = self.observations[BOARD_LEAF], self.observations[FACTS_LEAF]
-        for array in (boards, facts, *self._masks):
-            array.fill(0)
-        compiled.observe_all(self.positions, boards, facts, self._masks)
+        boards.fill(0)
+        facts.fill(0)
+        for mask, idle in zip(self.mask_grids, self._idle_masks, strict=True):
+            mask[:] = idle
+        compiled.observe_all(self.positions, boards, facts, self.mask_grids)

@@ -3,6 +3,8 @@
 Nothing here depends on which team it is, on the map's size, or on which way up the map lies.
 """
 
+import numpy as np
+
 from sparring.games.lux.position import (
     CART,
     CENTRE,
@@ -40,6 +42,7 @@ CHANNELS, FACTS = 24, 19
 REACH = 10  # A NEAR channel is this at what it looks for, and 1 less for each move away.
 UNTIL_NIGHT = 2  # The fact that counts the turns of daylight left.
 NIGHT = CYCLE - DAY
+_ONES, _TOPS = 0x01010101, 0x80808080
 
 
 def observe(position: Record, team: int, board: Array, facts: Array) -> None:
@@ -47,7 +50,7 @@ def observe(position: Record, team: int, board: Array, facts: Array) -> None:
     _see_ground(position, team, board)
     _see_units(position, team, board)
     needy = _see_tiles(position, team, board)
-    _spread_nearness(position, board)
+    _spread_nearness(position, board.view(np.int32)[:, :, NEAR_HARVEST // 4])
     turn = int(position["turn"])
     facts[0], facts[1] = turn // CYCLE, min(TURNS - turn, 2 * CYCLE)
     facts[UNTIL_NIGHT], facts[3] = max(DAY - turn % CYCLE, 0), max(turn % CYCLE - DAY + 1, 0)
@@ -127,18 +130,22 @@ def _see_tiles(position: Record, team: int, board: Array) -> int:
     return needy
 
 
-def _spread_nearness(position: Record, board: Array) -> None:
-    """Manhattan distances take two sweeps, in opposite directions."""
-    height, width = int(position["height"]), int(position["width"])
-    for y in range(height):
-        for x in range(width):
-            _approach(board, y, x, max(y - 1, 0), max(x - 1, 0))
-    for y in range(height - 1, -1, -1):
-        for x in range(width - 1, -1, -1):
-            _approach(board, y, x, min(y + 1, height - 1), min(x + 1, width - 1))
+def _spread_nearness(position: Record, near: Array) -> None:
+    """Manhattan distances take two sweeps, in opposite directions. A word holds a cell's four NEAR bytes."""
+    height, width = position["height"], position["width"]
+    _sweep(near[:height, :width])
+    _sweep(near[:height, :width][::-1, ::-1])
 
 
-def _approach(board: Array, y: int, x: int, other_y: int, other_x: int) -> None:
-    for channel in range(NEAR_HARVEST, CHANNELS):
-        best = int(max(board[other_y, x, channel], board[y, other_x, channel])) - 1
-        board[y, x, channel] = max(int(board[y, x, channel]), best)
+def _sweep(near: Array) -> None:
+    for y in range(near.shape[0]):
+        word = 0
+        for x in range(near.shape[1]):
+            own = _larger_bytes(int(near[y, x]) + _ONES, int(near[y - 1, x]) if y else 0)
+            near[y, x] = word = _larger_bytes(own, word) - _ONES
+
+
+def _larger_bytes(first: int, second: int) -> int:
+    """Of four bytes below 128 each. A top bit that is lent survives just where the first is no smaller."""
+    wins = (((first | _TOPS) - second) & _TOPS) >> 7
+    return second ^ ((first ^ second) & (wins * 127))

@@ -57,9 +57,9 @@ def generate(position: Record, size: int, chance: random.Random) -> None:
 
 def _clump(free: set[Spot], cells: int, size: int, chance: random.Random) -> list[Spot]:
     """Takes up to so many joined spots out of `free`. Half of all clumps start at the map's edge."""
-    spots = sorted(free)
-    rim = [spot for spot in spots if spot[0] == 0 or spot[1] in (0, size - 1)]
-    clump, frontier = list[Spot](), [chance.choice(rim if rim and chance.random() < 0.5 else spots)]
+    deep, along = chance.randrange(size // 2), chance.randrange(size)
+    starts = [(0, along), (deep, chance.choice((0, size - 1))), (deep, along), (deep, along)]
+    clump, frontier = list[Spot](), [chance.choice(starts)]
     while frontier and len(clump) < cells:
         if (spot := frontier.pop(chance.randrange(len(frontier)))) in free:
             free.remove(spot)

@@ -4,6 +4,10 @@ Masks are [rows, columns, values], and actions [rows, columns]. Of several worke
 gets the cell's action. The others may leave in the turns after, since a city has no cooldown.
 """
 
+from __future__ import annotations
+
+import numpy as np
+
 from sparring.games.lux.position import (
     BUILD_CART,
     BUILD_CITY,
@@ -36,6 +40,11 @@ WORKER_LEAF, CART_LEAF, CITY_LEAF = "action['worker']", "action['cart']", "actio
 ACTIONS = {WORKER_LEAF: WORKER_ACTIONS, CART_LEAF: CART_ACTIONS, CITY_LEAF: CITY_ACTIONS}
 
 
+def idle_masks(side: int) -> dict[str, Array]:
+    """By leaf name, masks that allow only waiting."""
+    return {name: np.tile(np.arange(len(names)) == WAIT, (side, side, 1)) for name, names in ACTIONS.items()}
+
+
 def leads(position: Record, team: int, index: int) -> bool:
     """Whether this unit is the team's, is ready, and gets its cell's action."""
     unit = position["units"][index]
@@ -44,7 +53,7 @@ def leads(position: Record, team: int, index: int) -> bool:
 
 
 def mark_legal(position: Record, team: int, workers: Array, carts: Array, cities: Array) -> None:
-    """Into masks that allow only waiting. What is sure to have no effect stays illegal."""
+    """Into `idle_masks`. What is sure to have no effect stays illegal."""
     for index in range(position["unit_count"]):
         if leads(position, team, index):
             unit = position["units"][index]
