@@ -5,10 +5,9 @@ from collections import Counter
 
 import numpy as np
 
+from benchmarks.lux_engine import commands_of
 from sparring.data.turn import Turn
 from sparring.games.lux import game
-from sparring.games.lux.commands import write_commands
-from sparring.games.lux.compiled import give_orders
 from sparring.games.lux.env import Lux
 from sparring.games.lux.orders import ACTIONS, CART_LEAF, CITY_LEAF, WORKER_LEAF
 from sparring.games.lux.position import BUILD_CART, BUILD_WORKER, GOODS, PILLAGE, SIDE, TRANSFER
@@ -51,12 +50,6 @@ def random_actions(env, bot, chance, wildness):
             elif name == CITY_LEAF and actions[name][team, cell] == BUILD_WORKER and chance.random() < 0.25:
                 actions[name][team, cell] = BUILD_CART
     return {name: each.reshape(1, 2, env.side, env.side) for name, each in actions.items()}
-
-
-def commands_of(env, actions):
-    copy = env.positions.copy()
-    give_orders(copy, env.acting, tuple(actions[name] for name in ACTIONS), env.mask_grids)
-    return [write_commands(copy[0], team) for team in range(2)]
 
 
 def stray_commands(position, team, chance):

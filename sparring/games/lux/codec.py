@@ -14,12 +14,11 @@ from sparring.games.lux.orders import (
     CART_LEAF,
     CITY_LEAF,
     WORKER_LEAF,
+    give_orders,
     idle_masks,
     mark_legal,
-    order_tiles,
-    order_units,
 )
-from sparring.games.lux.position import CART, POSITION, SIZES, WAIT, WORKER, Array
+from sparring.games.lux.position import POSITION, SIZES, WAIT, Array
 from sparring.games.lux.resolving import resolve_tiles, resolve_units
 from sparring.games.lux.symmetry import Symmetry, other_symmetries
 from sparring.games.lux.updates import read_observation
@@ -50,13 +49,10 @@ class Codec:
         return {BOARD_LEAF: board[None], FACTS_LEAF: facts[None]}, masks
 
     def decode(self, actions: dict[str, Array]) -> list[str]:
-        position, team, masks = self._position, self._team, self._masks
-        grids = {name: np.reshape(actions[name], (self._side, self._side)) for name in ACTIONS}
-        position["units"]["order"][:] = WAIT
-        order_units(position, team, WORKER, grids[WORKER_LEAF], masks[WORKER_LEAF])
-        order_units(position, team, CART, grids[CART_LEAF], masks[CART_LEAF])
-        order_tiles(position, team, grids[CITY_LEAF], masks[CITY_LEAF])
-        return write_commands(position, team)
+        grids = tuple(np.reshape(actions[name], (self._side, self._side)) for name in ACTIONS)
+        self._position["units"]["order"][:] = WAIT
+        give_orders(self._position, self._team, grids, tuple(self._masks.values()))
+        return write_commands(self._position, self._team)
 
     def resolve(self, log_probs: dict[str, Array]) -> list[str]:
         """The likeliest commands that do not get in each other's way, from [cells, values] by leaf name."""

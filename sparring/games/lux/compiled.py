@@ -8,8 +8,8 @@ from sparring.games.lux import features, orders
 from sparring.games.lux import position as positions_module
 from sparring.games.lux.features import observe
 from sparring.games.lux.mining import REQUESTS
-from sparring.games.lux.orders import mark_legal, order_tiles, order_units
-from sparring.games.lux.position import CART, WORKER, survey
+from sparring.games.lux.orders import give_orders, mark_legal
+from sparring.games.lux.position import survey
 from sparring.games.lux.rules import TRAFFIC, play_turn
 
 for _module in (positions_module, features, orders):
@@ -22,24 +22,29 @@ def make_scratch() -> tuple[Array, Array]:
     return np.zeros(1, TRAFFIC), np.zeros(1, REQUESTS)
 
 
-@kernel
-def give_orders(positions: Array, seats: Array, actions: tuple[Array, ...], masks: tuple[Array, ...]) -> None:
-    """For the `seats` [N, 2] that are true. Actions and masks are those of workers, carts and cities."""
-    for game in range(len(positions)):
-        for team in range(2):
-            if seats[game, team]:
-                for kind in range(WORKER, CART + 1):
-                    order_units(
-                        positions[game], team, kind, actions[kind][game, team], masks[kind][game, team]
-                    )
-                order_tiles(positions[game], team, actions[2][game, team], masks[2][game, team])
+@part
+def _of_seat(grids: tuple[Array, ...], game: int, team: int) -> tuple[Array, ...]:
+    return grids[0][game, team], grids[1][game, team], grids[2][game, team]
 
 
 @kernel
-def play_turns(positions: Array, playing: Array, traffic: Array, requests: Array) -> None:
+def play_turns(
+    positions: Array,
+    playing: Array,
+    commanded: Array,
+    actions: tuple[Array, ...],
+    masks: tuple[Array, ...],
+    scratch: tuple[Array, Array],
+) -> None:
+    """`playing` is [N]. The seats [N, 2] that are `commanded` have their orders already."""
     for game in range(len(positions)):
         if playing[game]:
-            play_turn(positions[game], traffic[0], requests[0])
+            for team in range(2):
+                if not commanded[game, team]:
+                    give_orders(
+                        positions[game], team, _of_seat(actions, game, team), _of_seat(masks, game, team)
+                    )
+            play_turn(positions[game], scratch[0][0], scratch[1][0])
 
 
 @kernel

@@ -81,8 +81,7 @@ class Lux(BatchEnv):
         # One type and shape, so that the kernel is compiled once and stays inside the arrays.
         grids = tuple(np.ascontiguousarray(actions[name], np.int64).reshape(self._grids) for name in ACTIONS)
         playing, before = self.acting[:, 0].copy(), self._holdings()
-        compiled.give_orders(self.positions, self.acting & ~self._commanded, grids, self.mask_grids)
-        compiled.play_turns(self.positions, playing, *self._scratch)
+        compiled.play_turns(self.positions, playing, self._commanded, grids, self.mask_grids, self._scratch)
         self._commanded.fill(False)
         self._judge(playing, before)
         self.acting[self.over] = False

@@ -89,8 +89,15 @@ def _mark_unit(position: Record, unit: Record, mask: Array) -> None:
         mask[y, x, BUILD_ACTION] = can_build_city(unit, here)
 
 
-def order_units(position: Record, team: int, kind: int, actions: Array, mask: Array) -> None:
-    """An illegal action means waiting. A transfer gives all that fits."""
+def give_orders(position: Record, team: int, actions: tuple[Array, ...], masks: tuple[Array, ...]) -> None:
+    """From those of workers, carts and cities. An illegal action means waiting."""
+    for kind in range(WORKER, CART + 1):
+        _order_units(position, team, kind, actions[kind], masks[kind])
+    _order_tiles(position, team, actions[2], masks[2])
+
+
+def _order_units(position: Record, team: int, kind: int, actions: Array, mask: Array) -> None:
+    """A transfer gives all that fits."""
     for index in range(position["unit_count"]):
         unit = position["units"][index]
         if unit["kind"] != kind or not leads(position, team, index):
@@ -108,7 +115,7 @@ def order_units(position: Record, team: int, kind: int, actions: Array, mask: Ar
             unit["order"] = WAIT
 
 
-def order_tiles(position: Record, team: int, actions: Array, mask: Array) -> None:
+def _order_tiles(position: Record, team: int, actions: Array, mask: Array) -> None:
     for index in range(position["tile_count"]):
         cell = position["tiles"][index]
         if position["cells"][cell]["owner"] == team:

@@ -40,18 +40,19 @@ UNIT = np.dtype(
         *((name, "i4") for name in ("order", "direction", "partner", "good", "amount")),
     ]
 )
+# Narrow, since a turn's time goes mostly to fetching cells from memory.
 CELL = np.dtype(
     [
-        *((name, "i4") for name in ("good", "amount")),
         ("road", "f4"),
-        ("owner", "i4"),  # Of its city tile, or NOBODY.
-        ("city", "i4"),  # The cell under which `cities` keeps the tile's city.
         ("joined", "i4"),  # Orders the tiles of one city.
-        *((name, "i4") for name in ("cooldown", "order")),
+        ("city", "i2"),  # The cell under which `cities` keeps the tile's city.
+        ("owner", "i1"),  # Of its city tile, or NOBODY.
+        *((name, "i1") for name in ("cooldown", "order", "good")),
+        ("amount", "i2"),
         # These follow from `units`, by `survey`.
-        ("crowd", "i4"),
-        ("lead", "i4", 2),  # The worker and the cart that get the cell's actions.
-        ("roomiest", "i4"),  # The unit that gets what is transferred here.
+        ("crowd", "i2"),
+        ("lead", "i2", 2),  # The worker and the cart that get the cell's actions.
+        ("roomiest", "i2"),  # The unit that gets what is transferred here.
     ]
 )
 CITY = np.dtype([(name, "i4") for name in ("id", "fuel", "upkeep")])
