@@ -89,9 +89,7 @@ if __name__ == "__main__":
         for side in map(int, sys.argv[1:] or ("12", "32")):
             theirs = official_speed(official, side)
             wrapped = 1 / (1 / theirs + wrapper_seconds(official, side))
-            print(
-                f"side {side}: {theirs:,.0f} turns/s in node alone, and {wrapped:,.0f} by Kaggle's env.step"
-            )
+            print(f"side {side}: {theirs:,.0f} turns/s in node alone, and {wrapped:,.0f} by env.step")
             for what, ours in zip(("the rules", "with observations"), our_speeds(side), strict=True):
                 print(
                     f"  {what}: {ours:,.0f}, or {ours / theirs:.0f} and {ours / wrapped:.0f} times those",

@@ -9,7 +9,7 @@ from sparring.games.lux import position as positions_module
 from sparring.games.lux.features import observe
 from sparring.games.lux.mining import REQUESTS
 from sparring.games.lux.orders import give_orders, mark_legal
-from sparring.games.lux.position import survey
+from sparring.games.lux.position import NOBODY, survey
 from sparring.games.lux.rules import TRAFFIC, play_turn
 
 for _module in (positions_module, features, orders):
@@ -19,7 +19,9 @@ for _module in (positions_module, features, orders):
 
 
 def make_scratch() -> tuple[Array, Array]:
-    return np.zeros(1, TRAFFIC), np.zeros(1, REQUESTS)
+    requests = np.zeros(1, REQUESTS)
+    requests["first"] = NOBODY
+    return np.zeros(1, TRAFFIC), requests
 
 
 @part

@@ -17,7 +17,7 @@ from sparring.games.lux.position import (
     room_of,
 )
 
-# Scratch space. The miners on one cell form a list, from `first` through `next`.
+# Scratch space. The miners on one cell form a list, from `first` through `next`. Between uses all are empty.
 REQUESTS = np.dtype(
     [("first", "i4", CELLS), *((name, "i4", 2 * CELLS) for name in ("next", "wish", "asking"))]
 )
@@ -27,16 +27,20 @@ REQUESTS = np.dtype(
 def mine(position: Record, good: int, requests: Record) -> None:
     if max(position["research"][0], position["research"][1]) < RESEARCH_NEEDED[good]:
         return
-    for cell in range(position["height"] * SIDE):
-        requests["first"][cell] = NOBODY
+    wanted = False
     for index in range(position["unit_count"]):
         unit = position["units"][index]
         if unit["kind"] == WORKER and position["research"][unit["team"]] >= RESEARCH_NEEDED[good]:
             _request(position, index, good, requests)
+            wanted |= requests["first"][unit["cell"]] != NOBODY
+    if not wanted:
+        return
     for y in range(position["height"]):
         for cell in range(y * SIDE, y * SIDE + position["width"]):
             if _holds(position, cell, good):
                 _share_out(position, cell, requests)
+    for index in range(position["unit_count"]):
+        requests["first"][position["units"][index]["cell"]] = NOBODY
 
 
 @part

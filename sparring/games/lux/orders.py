@@ -118,14 +118,15 @@ def _order_units(position: Record, team: int, kind: int, actions: Array, mask: A
 def _order_tiles(position: Record, team: int, actions: Array, mask: Array) -> None:
     for index in range(position["tile_count"]):
         cell = position["tiles"][index]
-        if position["cells"][cell]["owner"] == team:
-            position["cells"][cell]["order"] = _checked(actions, mask, cell)
+        place = position["cells"][cell]
+        if place["owner"] == team and place["cooldown"] < 1:
+            place["order"] = _checked(actions, mask, cell)
 
 
 def _checked(actions: Array, mask: Array, cell: int) -> int:
     y, x = cell // SIDE, cell % SIDE
     action = int(actions[y, x])
-    return action if 0 <= action < mask.shape[2] and mask[y, x, action] else WAIT
+    return action if WAIT < action < mask.shape[2] and mask[y, x, action] else WAIT
 
 
 def action_of(position: Record, unit: Record) -> int:

@@ -40,7 +40,6 @@ UNIT = np.dtype(
         *((name, "i4") for name in ("order", "direction", "partner", "good", "amount")),
     ]
 )
-# Narrow, since a turn's time goes mostly to fetching cells from memory.
 CELL = np.dtype(
     [
         ("road", "f4"),
@@ -74,7 +73,9 @@ POSITION = np.dtype(
 
 def neighbour(position: Record, cell: int, direction: int) -> int:
     """NOBODY beyond the edge."""
-    x, y = cell % SIDE + ACROSS[direction], cell // SIDE + DOWN[direction]
+    # ACROSS and DOWN by arithmetic: compiled, a look-up in a tuple is a branch that is often mispredicted.
+    x = cell % SIDE + int(direction == 1) - int(direction == 3)
+    y = cell // SIDE + int(direction == 2) - int(direction == 0)
     return y * SIDE + x if 0 <= x < position["width"] and 0 <= y < position["height"] else NOBODY
 
 
