@@ -45,8 +45,8 @@ class Inspection:
         ):
             for leaf in actions:  # As unsigned numbers, negative ones are too large.
                 unsigned = f"u{columns[leaf.name].itemsize}"
-            if (columns[leaf.name].copy().view(unsigned).take(own, axis=0) >= leaf.sizes).any():
-                return False
+                if (columns[leaf.name].copy().view(unsigned).take(own, axis=0) >= leaf.sizes).any():
+                    return False
             for leaf in observations:
                 if len(outside_space(leaf, columns[leaf.name][np.concatenate([own, own_edges])])):
                     return False
