@@ -25,7 +25,8 @@ def _studies(folder: Path) -> dict[str, Study]:
         "learner.teacher": str(folder / "teacher" / "small-1"),
         "learner.teacher_weight": [[0, 1], [1.5e6, 0]],
     }
-    lag, vtrace = {"learner.publish_every": 64}, {"learner.returns": "vtrace"}
+    lag: dict[str, Any] = {"learner.publish_every": 64}
+    vtrace: dict[str, Any] = {"learner.returns": "vtrace"}
     # The variant `mse` is the default: it also stands for GAE at low lag, and for a student with no teacher.
     lags = {"vtrace": vtrace, "gae, high lag": lag, "vtrace, high lag": vtrace | lag}
     return {

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import shutil
 
 import numpy as np
@@ -168,3 +169,11 @@ def test_imitation_beside_play_outweighs_the_reward(tmp_path):
     )
     assert sparring.evaluate(run, 50, greedy=True)["return_mean"] == 0
     assert any("imitation" in json.dumps(line) for line in metrics(run.dir))
+
+
+@pytest.mark.long
+def test_imitating_the_ladders_lux_beats_the_most_common_action(tmp_path):
+    if not (folder := os.environ.get("SPARRING_EPISODES")):
+        pytest.skip("SPARRING_EPISODES names no folder of ladder episodes")
+    result = sparring.imitate("lux", folder, run_dir=tmp_path, steps=16_000, quiet=True)
+    assert result["held_out"] and result["accuracy"] > result["baseline"]

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 GAME_HELP = (
-    "duel, geese, a Gymnasium or PettingZoo id, pkg.module:make, path/to/file.py:make, or a YAML file."
+    "duel, geese, lux, a Gymnasium or PettingZoo id, pkg.module:make, path/to/file.py:make, or a YAML file."
 )
 ADDRESS_HELP = "k8s://NAMESPACE, or the coordinator's HOST:PORT, which needs SPARRING_TOKEN."
 _PLAYER_HELP = "A run folder, DIR@best, a policy file, a bot's name, or a Kaggle agent's .py file."

@@ -31,6 +31,7 @@ class Kaggle:
             name. It may have `symmetries(observations, masks)`, and for search `simulator()` and `state()`.
         codec_imports: files from which the codec, or a later one of them, imports names. They are pasted too.
         export_args: what an export's `Codec` gets in place of these `game_args`.
+        episode_args: `game_args` that every one of Kaggle's episodes fits, which `imitate` starts from.
         plain_functions: the codec has the functions of `kaggle_game` in place of that class.
         seat_field: the observation's field that says which seat it is for.
         simultaneous: whether every seat that is still in its episode decides at every step.
@@ -44,6 +45,7 @@ class Kaggle:
     codec: Path | None = None
     codec_imports: tuple[Path, ...] = ()
     export_args: Mapping[str, Any] = field(default_factory=dict)
+    episode_args: Mapping[str, Any] = field(default_factory=dict)
     plain_functions: bool = False
     seat_field: str = "index"
     simultaneous: bool = True

@@ -14,14 +14,16 @@ from typing import Any
 import numpy as np
 import torch
 
-from sparring.config.layers import merge
+from sparring.config.layers import flatten, merge
 from sparring.config.request import given_settings
 from sparring.config.schema import Config
 from sparring.config.shorthands import with_shorthands
 from sparring.data.fit import check_settings
 from sparring.data.model_file import ModelFile
+from sparring.envs.find import find_game
 from sparring.envs.presets import probe
-from sparring.episodes.library import Library
+from sparring.episodes import own_file
+from sparring.episodes.library import Library, find_files
 from sparring.episodes.window import Window
 from sparring.errors import InputError
 from sparring.importing import end_game_import
@@ -71,6 +73,11 @@ def imitate(
     path = Path(run_dir or f"{default_run_dir(os.fspath(game))}-imitation").expanduser()
     if (folder := RunFolder(path.absolute())).holds_run():
         raise InputError(f"{path} holds a run; give another --run-dir, and --init {path} to go on from it")
+    from_kaggle = any(
+        file.suffix.lower() != own_file.SUFFIX for file in find_files(given["imitation.episodes"])
+    )
+    if from_kaggle and (kaggle := find_game(merge(given)).kaggle):
+        given = flatten({"game_args": kaggle.episode_args}) | given
     spec, preset = probe(merge(given), timed=False)
     check_settings(config := merge(preset, given), spec)
     trainer = Trainer(config, spec, read_policy(config.init) if config.init else None)

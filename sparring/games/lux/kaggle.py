@@ -72,5 +72,6 @@ KAGGLE = Kaggle(
     codec=Path(__file__).with_name("codec.py"),
     codec_imports=tuple(Path(__file__).with_name(f"{name}.py") for name in _CODEC_IMPORTS),
     export_args={"board": None},  # The competition has maps of every size.
+    episode_args={"board": 32},
     seat_field="player",
 )
