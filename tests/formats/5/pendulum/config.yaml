@@ -32,6 +32,9 @@ net:
   rms_norm: false
   torus: []
   conv: []
+  board: resnet
+  board_filters: 32
+  board_depth: 2
   units:
   - 32
   - 32
@@ -39,8 +42,19 @@ net:
   masks: true
   core: none
   core_size: 64
+  value: hl_gauss
+  value_bins: 16
+  value_heads:
+    soon:
+      terms:
+      - reward
+      gamma: 0.5
+      weight: 1.0
 learner:
   objectives: {}
+  returns: vtrace
+  teacher: null
+  teacher_weight: 0.3
   optimizer: adam
   lr: 0.001
   target_kl: 0.02
@@ -59,6 +73,12 @@ learner:
   device: auto
   threads: 1
   timeout_s: 20
+imitation:
+  episodes: []
+  weight: 0.1
+  teams: []
+  results: all
+  batch: 256
 pool:
   reuse: 1.0
   max_lag: 256
