@@ -49,7 +49,7 @@ types: install
 		sparring tools benchmarks/*.py
 
 test-long: install
-	$(BIN)/pytest -m long
+	$(BIN)/pytest -m long --numprocesses 2 --dist worksteal
 
 test-learning: install
 	$(BIN)/pytest -m learning -s

@@ -60,7 +60,7 @@ def test_a_users_network_plays_as_it_is_trained_and_follows_the_seed():
         ({"net__factory": ENCODER, "net__args": {"wdith": 3}}, "unexpected keyword argument 'wdith'"),
         ({"net__args": {"width": 3}}, "none is set"),
         ({"learner__objectives": {PULL: {"wieght": 1}}}, "Pull.wieght=1 is not valid"),
-        ({"learner__objectives": "pop"}, "give ppo, file.py:name"),
+        ({"learner__objectives": "pop"}, "give ppo, impala, upgo, file.py:name"),
         ({"learner__objectives": [named("Unreduced")]}, "a tensor of one number"),
         ({"learner__objectives": {PULL: 1, "other:Pull": 1}}, "different names"),
     ],

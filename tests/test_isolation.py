@@ -94,6 +94,7 @@ class Fragile(seat_games.Together):
         return super().step(actions)
 
 
+@pytest.mark.long
 def test_teams_are_inferred_from_isolated_play(caplog):
     spec, preset = probe(config_of(f"{__file__}:Fragile", rollout__isolation="process"))
     assert spec.teams == probe(config_of(seat_games.named("Together")))[0].teams

@@ -307,6 +307,7 @@ def test_eval_rotates_seats_and_opponents(workers):
         sparring.evaluate("random", against="random", game="CartPole-v1")
 
 
+@pytest.mark.long
 def test_real_processes_run_the_league_through_crashes(launcher, tmp_path):
     settings = [f"{key}={json.dumps(value)}" for key, value in (QUICK | BOTS).items()]
     command = launcher.start(

@@ -247,6 +247,7 @@ def test_members_of_every_role_join_and_drain_without_losing_a_step(launcher, tm
     assert (trained := [line["steps_trained"] for line in metrics(run)]) == sorted(trained)
 
 
+@pytest.mark.long
 def test_a_learner_that_stays_frozen_is_left_behind_and_stopping_all_at_once_saves_all(launcher, tmp_path):
     address, run = f"unix:{tmp_path / 'socket'}", tmp_path / "run"
     settings = ("launch.learners=2", "learner.timeout_s=5", "checkpoint.every_s=1000")

@@ -209,6 +209,7 @@ def test_the_learner_weighs_the_terms_as_of_its_step_count():
     assert [role.to_device(batch, steps).rewards[0].item() for steps in (0, 75, 500)] == [-86, -89, -90]
 
 
+@pytest.mark.long
 def test_a_faded_term_is_unlearnt_and_still_reported(tmp_path):
     settings = {"reward.weights.kills": [[30_000, 1], [40_000, -1]], "reward.weights.healing": 0}
     terms = []

@@ -134,6 +134,7 @@ def test_a_service_that_keeps_failing_ends_the_run_with_its_traceback(launcher, 
     assert_no_litter(launcher, shm)
 
 
+@pytest.mark.long
 def test_a_hung_game_has_its_stack_logged_and_its_server_replaced(launcher, tmp_path):
     settings = ["game_args.kind=hang", f"game_args.marker={tmp_path / 'hung'}", "rollout.step_timeout_s=5"]
     command = launcher.start(
@@ -144,6 +145,7 @@ def test_a_hung_game_has_its_stack_logged_and_its_server_replaced(launcher, tmp_
     assert 'games.py", line' in (tmp_path / "run" / "logs" / "ai-server-0.log").read_text()
 
 
+@pytest.mark.long
 def test_two_runs_never_mix(launcher, tmp_path):
     runs = {tmp_path / "a": "CartPole-v1", tmp_path / "b": "Pendulum-v1"}
     commands = [launcher.start("train", game, "--servers", 1, "--run-dir", run) for run, game in runs.items()]

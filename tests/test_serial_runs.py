@@ -32,6 +32,7 @@ def train(folder, game="CartPole-v1", steps=4096, **settings):
     ],
     ids=str,
 )
+@pytest.mark.long
 def test_defaults_learn_at_any_scale(tmp_path, game_args):
     run = sparring.train(
         named("Cue"), run_dir=tmp_path, steps=150_000, settings={"game_args": game_args}, serial=True
