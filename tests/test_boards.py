@@ -174,7 +174,11 @@ def test_cells_without_a_choice_do_not_dilute_the_figures():
 @pytest.mark.long
 def test_two_learners_learn_it_with_a_core_and_onnx_plays_another_size(tmp_path):
     settings = {"net.board": "resnet", "net.board_filters": 12, "net.board_depth": 1, "net.core": "gru"}
-    settings |= {"learner.gamma": 0.5, "learner.batch": 256, "learner.lr": 3e-3, "launch.learners": 2}
+    settings |= {"learner.gamma": 0.5, "learner.batch": 256, "launch.learners": 2}
+    settings["learner.lr"] = [
+        [20_000, 3e-3],
+        [40_000, 1e-4],
+    ]  # At a constant rate a sure policy may slip again.
     sparring.train(GAME, run_dir=tmp_path / "run", steps=50_000, settings=settings)
     larger = {"game_args.side": 9}
     assert sparring.evaluate(tmp_path / "run", settings=larger, episodes=50, greedy=True)["return_mean"] > 3.6
