@@ -73,7 +73,7 @@ class _Witness:
         for row, seat in enumerate(turn.seats.tolist()):
             parts = (turn.observations, turn.masks, actions)
             self._decisions[seat].append(
-                tuple({name: each[row].copy() for name, each in part.items()} for part in parts)
+                tuple({name: each[[row]] for name, each in part.items()} for part in parts)
             )
         return decision
 
@@ -82,11 +82,7 @@ def _take_episode(lineup: Lineup, decisions: Decisions, endings: Endings, row: i
     spec, seats = lineup.env.spec, {}
     for seat in range(spec.seats):
         if own := decisions.pop(int(endings.games[row]) * spec.seats + seat, None):
-            parts = (
-                {name: np.stack([each[name] for each in part]) for name in part[0]}
-                for part in zip(*own, strict=True)
-            )
-            seats[seat] = Demonstration(spec.seat_roles[seat], *parts)
+            seats[seat] = Demonstration.of(spec.seat_roles[seat], own)
     with np.errstate(invalid="ignore"):
         results = duels(spec, endings.ranks, endings.returns, lineup.config.league.draw_margin)[row]
     won = (results > 0).all(axis=1) & ((results == 1).any(axis=1) | (spec.team_count == 1))

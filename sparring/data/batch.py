@@ -35,7 +35,7 @@ def gather(layout: Layout, pieces: Sequence[tuple[Rows, Array]]) -> Batch:
     recurrent states it must start where an unroll does.
     """
     if not pieces:
-        return _finished(layout, layout.columns(layout.allocate(0)))
+        return finished(layout, layout.columns(layout.allocate(0)), [])
     steps = layout.allocate(sum(len(indices) for _, indices in pieces))
     next_kinds, following, states, filled = [], [], [], 0
     for rows, indices in pieces:
@@ -68,11 +68,12 @@ def blank_batch(layout: Layout, role: GameSpec) -> Batch:
     for leaf in role.actions:
         if leaf.restricted:
             steps[mask_column(leaf)] = True
-    return _finished(layout, steps)
+    return finished(layout, steps, [1])
 
 
-def _finished(layout: Layout, steps: Array) -> Batch:
-    """Of steps that each end an episode."""
-    ends = np.ones(len(steps), bool)
-    states = np.zeros((len(steps), layout.state_width), np.float32) if layout.state_width else None
+def finished(layout: Layout, steps: Array, lengths: Sequence[int]) -> Batch:
+    """Of whole episodes of these lengths, so with no state and nothing to follow."""
+    ends = np.zeros(len(steps), bool)
+    ends[np.cumsum(lengths, dtype=int) - 1] = True
+    states = np.zeros((len(lengths), layout.state_width), np.float32) if layout.state_width else None
     return Batch(steps, ends, ends, steps[:0], states)

@@ -1,5 +1,6 @@
 """What one seat saw and did in one episode."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,6 +23,15 @@ class Demonstration:
     observations: Arrays  # [T, *shape]
     masks: Arrays  # As the game offered them.
     actions: Arrays  # [T, elements] as in a Decision, or NO_LABEL.
+
+    @classmethod
+    def of(cls, role: str, decisions: Sequence[tuple[Arrays, ...]]) -> Demonstration:
+        """From each decision's observations, masks and actions, as batches of one."""
+        parts = (
+            {name: np.concatenate([each[name] for each in part]) for name in part[0]}
+            for part in zip(*decisions, strict=True)
+        )
+        return cls(role, *parts)
 
     def to_rows(self, role: GameSpec, layout: Layout, heed_masks: bool) -> Rows:
         """A label stays only where it was a legal choice among several. Raises ValueError on a misfit."""

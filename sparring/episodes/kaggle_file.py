@@ -43,11 +43,7 @@ class KaggleReader:
         for seat, reward in enumerate(rewards):
             won = reward == max(rewards) and (reward > min(rewards) or len(rewards) == 1)
             if wanted(teams[seat], won) and (decisions := list(self._decisions(episode, seat))):
-                parts = (
-                    {name: np.concatenate([each[name] for each in part]) for name in part[0]}
-                    for part in zip(*decisions, strict=True)
-                )
-                yield Demonstration(self._spec.seat_roles[0], *parts)
+                yield Demonstration.of(self._spec.seat_roles[0], decisions)
 
     def _decisions(self, episode: Any, seat: int) -> Iterator[tuple[Arrays, Arrays, Arrays]]:
         """A state's `action` is the one that led to it, and only the first seat holds the shared fields."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sparring.data.batch import Batch
+from sparring.data.batch import Batch, finished
 from sparring.data.layout import Layout, Rows
 from sparring.episodes.library import Library
 
@@ -13,11 +13,7 @@ WINDOW_BYTES = 256 << 20
 
 def as_batch(layout: Layout, pieces: list[Rows]) -> Batch:
     """For a recurrent policy, each piece is a seat's episode from its start."""
-    ends = np.zeros(sum(map(len, pieces)), bool)
-    ends[np.cumsum([len(piece) for piece in pieces]) - 1] = True
-    steps = layout.columns(np.concatenate(pieces))
-    states = np.zeros((len(pieces), layout.state_width), np.float32) if layout.state_width else None
-    return Batch(steps, ends, ends, steps[:0], states)
+    return finished(layout, layout.columns(np.concatenate(pieces)), [len(piece) for piece in pieces])
 
 
 class Window:
