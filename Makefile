@@ -98,6 +98,6 @@ generate: install
 # Takes the newest of everything. torch's own dependencies differ by platform, so they are left to it.
 lock:
 	rm -rf build/lock && $(PYTHON) -m venv build/lock
-	build/lock/bin/pip install --quiet --editable '.[atari,onnx,video,dev]'
+	build/lock/bin/pip install --quiet --editable '.[atari,dogfight,onnx,video,dev]'
 	build/lock/bin/pip freeze --exclude-editable | grep -v -E '^(nvidia-|cuda-|triton)' | sed 's/+.*//' \
 		> requirements.lock

@@ -45,4 +45,5 @@ def play_episodes(
             playing[games] = following = started + np.arange(len(games))
             play.players[games] = np.where(following[:, None] < episodes, lineup.seating(following), filler)
             started += len(games)
+            env.retire(games[following >= episodes])
     return played

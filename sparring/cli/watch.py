@@ -13,7 +13,11 @@ def command(
     settings: Settings = None,
     against: Against = None,
     out: Annotated[
-        str, Option(metavar="FILE", help="An .html page; or .mp4, .webm or .gif if the game renders frames.")
+        str,
+        Option(
+            metavar="FILE",
+            help="An .html page; .mp4, .webm or .gif if the game renders frames; .acmi for dogfight.",
+        ),
     ] = "replay.html",
     greedy: Greedy = False,
     temperature: Temperature = None,

@@ -73,7 +73,7 @@ class Net(Group):
     value: Literal["mse", "two_hot", "hl_gauss"] = Field(
         "mse", description="Learn the value by regression, or [by classification](returns.md#classification)."
     )
-    value_bins: Int = Field(65, ge=16, le=1024, description="The classes of the latter.")
+    value_bins: Int = Field(16, ge=16, le=1024, description="The classes of the latter. More learn slower.")
     value_heads: dict[str, ExtraValue] = Field(
         {},
         max_length=32,

@@ -89,6 +89,10 @@ class BatchEnv(ABC):
         """
         return
 
+    def retire(self, games: Array) -> None:
+        """Called between steps on games that are no longer needed. A slow env stops them until `reset`."""
+        return
+
     def scene(self, game: int) -> Any:
         """For replays: an RGB array, text, JSON values for the Game's `drawing`, or None."""
         return None

@@ -39,6 +39,10 @@ class EnvList(BatchEnv):
         for game, seed in enumerate(seeds.generate_state(self.games).tolist()):
             self._start(game, seed)
 
+    def retire(self, games: Array) -> None:
+        for game in games.tolist():
+            self._leave(game)
+
     def scene(self, game: int) -> Any:
         env = self._envs[game]
         try:

@@ -1,6 +1,6 @@
 """A game: its env, and what else it brings along."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -27,6 +27,8 @@ class Game:
         preset: settings that replace the defaults.
         bots: by name, functions from the BatchEnv and seeds to an Actor.
         drawing: a script, or a folder of scripts, that draws what `BatchEnv.scene` gives, for replays.
+        recordings: other formats of replay, by suffix: functions from all scenes and each seat's player to
+            the file's bytes.
         kaggle: how the game looks on Kaggle.
         symmetries: from a batch of observations and masks to its other views, for averaging at play time.
         simulator: takes the `game_args` too, and returns a Simulator, for search.
@@ -38,6 +40,7 @@ class Game:
     preset: Mapping[str, Any] = field(default_factory=dict)
     bots: Mapping[str, Bot] = field(default_factory=dict)
     drawing: Path | None = None
+    recordings: Mapping[str, Callable[[Sequence[Any], Sequence[str]], bytes]] = field(default_factory=dict)
     kaggle: Kaggle | None = None
     symmetries: Symmetries | None = None
     simulator: Callable[..., Simulator] | None = None

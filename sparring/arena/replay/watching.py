@@ -34,13 +34,12 @@ def watch(
     """Writes one episode of `player`, alone or against others, and returns the file's path.
 
     Args:
-        out: an `.html` file; or for a game that renders frames, `.mp4`, `.webm` or `.gif`.
+        out: an `.html` file; or for a game that renders frames, `.mp4`, `.webm` or `.gif`; or one of
+            the Game's `recordings`.
         seed: for the game and the draws. Each next one also moves the player on to the next team.
         symmetries, search: for `player` alone, as in `evaluate`.
     """
-    path, aids = check_destination(out, (PAGE, *CODECS, GIF)), Aids(symmetries, search)
-    if (suffix := path.suffix.lower()) in CODECS:
-        find_ffmpeg()
+    aids = Aids(symmetries, search)
     with open_lineup(
         player,
         against,
@@ -53,14 +52,27 @@ def watch(
         watching=True,
         aids=aids,
     ) as lineup:
+        path = check_destination(out, (PAGE, *CODECS, GIF, *lineup.game.recordings))
+        if (suffix := path.suffix.lower()) in CODECS:
+            find_ffmpeg()
         episode = Episode(lineup, seed)
-        if suffix == PAGE:
+        if write := lineup.game.recordings.get(suffix):
+            data = write(_scenes(episode), [seat["player"] for seat in episode.describe_seats()])
+        elif suffix == PAGE:
             conditions = [f"seed {seed}", *["greedy"] * greedy, *[f"with {aids}"] * bool(aids)]
             data = _replay_page(episode, ", ".join(conditions))
         else:
             data = encode_gif(episode) if suffix == GIF else encode_video(episode, suffix)
     save(path, data)
     return path
+
+
+def _scenes(episode: Episode) -> list[Any]:
+    scenes = [episode.env.scene(0)]
+    while not episode.over:
+        episode.step()
+        scenes.append(episode.env.scene(0))
+    return scenes
 
 
 def _replay_page(episode: Episode, conditions: str) -> bytes:

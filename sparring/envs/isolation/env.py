@@ -70,6 +70,10 @@ class IsolatedEnv(BatchEnv):
                 self._processes[game].episodes += 1
                 self._crashes = 0
 
+    def retire(self, games: Array) -> None:
+        self.acting[games] = False
+        self._shown = [game for game in self._shown if game not in games]
+
     def close(self) -> None:
         self._stop_games()
         self._selector.close()
