@@ -10,11 +10,13 @@ from sparring.acting.search.aids import Aids
 from sparring.acting.search.settings import Search
 from sparring.arena.episodes import check_count
 from sparring.arena.intervals import mean_interval, share_interval
-from sparring.arena.lineup import Lineup, PlayerName, open_lineup, player_names
+from sparring.arena.lineup import Lineup, PlayerName, choose_game, open_lineup, player_names
 from sparring.arena.shards import play_in_shards
 from sparring.data.layout import Array
+from sparring.envs.find import find_game
 from sparring.envs.machine import usable_cores
 from sparring.errors import InputError
+from sparring.importing import end_game_import
 from sparring.league.outcome import duels, mean_over, score
 
 MAX_WORKERS = 1024
@@ -53,7 +55,7 @@ def evaluate(
         "temperature": temperature,
         "aids": Aids(symmetries, search),
     }
-    workers = workers or _usual_workers(player_names(player, against), episodes)
+    workers = workers or _usual_workers(player_names(player, against), episodes, game, settings or {})
     with open_lineup(player, against, games=-(-episodes // workers), **request) as lineup:
         played, effort = play_in_shards(lineup, request, episodes, workers)
     if not np.isfinite(played.returns).all():
@@ -79,8 +81,11 @@ def evaluate(
     return result | _describe_results(lineup, played) if len(lineup.names) > 1 else result
 
 
-def _usual_workers(names: Sequence[str], episodes: int) -> int:
-    slow = any(name.endswith(".py") for name in names)
+def _usual_workers(names: Sequence[str], episodes: int, game: str | None, settings: Mapping[str, Any]) -> int:
+    end_game_import()
+    config = choose_game(names, game, settings)
+    in_turn = config.rollout.isolation == "none"
+    slow = any(name.endswith(".py") for name in names) or (in_turn and find_game(config).slow)
     return max(1, min(usable_cores(), episodes // _EPISODES_FOR_A_WORKER)) if slow else 1
 
 

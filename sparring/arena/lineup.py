@@ -75,7 +75,7 @@ def open_lineup(
     if seed < 0:
         raise InputError("the seed must be at least 0")
     names = player_names(player, against)
-    config = _choose_game(names, game, settings or {})
+    config = choose_game(names, game, settings or {})
     found = find_game(config)
     bots = [find_bot(name, found) for name in names]
     if aids and bots[0]:
@@ -117,7 +117,7 @@ def check_length(steps: int) -> None:
         )
 
 
-def _choose_game(names: Sequence[str], game: str | None, settings: Mapping[str, Any]) -> Config:
+def choose_game(names: Sequence[str], game: str | None, settings: Mapping[str, Any]) -> Config:
     """The one given, or else that of the first policy."""
     player = next((name for name in names if names_policy(name)), None)
     if game is not None:

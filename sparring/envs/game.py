@@ -29,6 +29,7 @@ class Game:
         drawing: a script, or a folder of scripts, that draws what `BatchEnv.scene` gives, for replays.
         recordings: other formats of replay, by suffix: functions from all scenes and each seat's player to
             the file's bytes.
+        slow: its steps cost far more than a network's, so `eval` shares the episodes among the cores.
         kaggle: how the game looks on Kaggle.
         symmetries: from a batch of observations and masks to its other views, for averaging at play time.
         simulator: takes the `game_args` too, and returns a Simulator, for search.
@@ -41,6 +42,7 @@ class Game:
     bots: Mapping[str, Bot] = field(default_factory=dict)
     drawing: Path | None = None
     recordings: Mapping[str, Callable[[Sequence[Any], Sequence[str]], bytes]] = field(default_factory=dict)
+    slow: bool = False
     kaggle: Kaggle | None = None
     symmetries: Symmetries | None = None
     simulator: Callable[..., Simulator] | None = None

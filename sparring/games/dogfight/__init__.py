@@ -66,5 +66,6 @@ game = Game(
     preset=_PRESET,
     bots=_BOTS,
     drawing=Path(__file__).with_name("drawing.js"),
+    slow=True,
     recordings={".acmi": write_acmi},
 )
