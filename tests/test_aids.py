@@ -35,7 +35,7 @@ from tests.playing import config_of, scramble
 from tests.test_kaggle import ALONE, write_policy
 
 SEEDS = np.random.SeedSequence(0)
-VECTOR = spaces.Box(-1, 1, (2,))
+VECTOR, THREE = spaces.Box(-1, 1, (2,)), spaces.Discrete(3)
 
 
 def geese_policy(folder, **settings):
@@ -46,9 +46,9 @@ def geese_policy(folder, **settings):
 
 @pytest.fixture(scope="module")
 def file(tmp_path_factory):
-    return geese_policy(
-        tmp_path_factory.mktemp("aids"), **{"net.value": "hl_gauss", "rollout.temperature": 0.5}
-    )
+    heads = {"soon": {"terms": geese.describe().reward_terms[-1], "gamma": 0.5, "weight": 0.5}}
+    settings = {"net.value": "hl_gauss", "net.value_heads": heads, "rollout.temperature": 0.5}
+    return geese_policy(tmp_path_factory.mktemp("aids"), **settings)
 
 
 @pytest.fixture(scope="module")
@@ -141,7 +141,15 @@ def test_numpy_computes_every_kind_of_value(kind, heads):
     numpy_policy = NumpyPolicy(describe_network(policy) | {"value": describe_value(policy.value)})
     for seen in np.random.default_rng(0).normal(size=(5, 1, 2)).astype(np.float32):
         expected = policy.value.mean(policy(as_tensors({"observation": seen}))[0].shared).item()
-        assert numpy_policy.judge({"observation": seen})[1] == pytest.approx(expected, rel=1e-4, abs=1e-4)
+        found = numpy_policy.judge({"observation": seen})[1] @ [1, 0.3][: 1 + len(heads)]
+        assert found == pytest.approx(expected, rel=1e-4, abs=1e-4)
+
+
+def test_the_search_takes_each_heads_own_discount():
+    heads = {"soon": {"terms": ["reward"], "gamma": 0.0}, "usual": {"terms": ["reward"]}}
+    config, spec = config_of(learner__gamma=0.9, net__value_heads=heads), sparring.describe(VECTOR, THREE)
+    header = Header(config=config, spec=spec, incarnation=0, version=0, steps_trained=0)
+    assert search_rules(header, spec, 1).discounts == [0.9, 0, 0.9]
 
 
 def test_the_export_searches_as_eval_does(file, exported):
@@ -175,7 +183,7 @@ def test_the_searching_export_plays_in_the_official_engine(exported):
 
 
 def test_an_export_with_a_wrong_value_is_not_written(file, exported, tmp_path, monkeypatch):
-    faulty = exported.read_bytes().replace(b'float(part["mix"]', b'float(0.1 + part["mix"]')
+    faulty = exported.read_bytes().replace(b'return part["mean"]', b'return 0.1 + part["mean"]')
     monkeypatch.setattr(exporting.kaggle_file, "agent_source", lambda *_: faulty)
     with pytest.raises(sparring.RunError, match="figures for value were off"):
         sparring.export(file, "kaggle", tmp_path / "main.py", symmetries=True, search=Search(simulations=1))

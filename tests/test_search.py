@@ -51,12 +51,12 @@ def zero_sum(payoffs):
     return np.stack([payoffs, np.negative(payoffs)], 2)
 
 
-def planner_of(game, search, logits=0.0, value=0.0, **changes):
+def planner_of(game, search, logits=0.0, values=(0.0,), **changes):
     def network(observations):
         count = len(observations["observation"])
-        return {"action": np.zeros((count, 1, game.actions)) + logits}, np.full(count, value)
+        return {"action": np.zeros((count, 1, game.actions)) + logits}, np.tile(values, (count, 1))
 
-    rules = SearchRules("action", game.actions, (0, 1), [[1.0]], None, [1.0], 1.0, 1.0)._replace(**changes)
+    rules = SearchRules("action", game.actions, (0, 1), [[1.0]], None, [1.0], [1.0], 1.0)._replace(**changes)
     return Planner(Judge(game, network, None, rules), search, np.random.default_rng(0))
 
 
@@ -125,10 +125,22 @@ def test_rewards_are_weighted_clipped_and_discounted_as_in_training():
             terms = np.tile([1.0, 10.0], (len(states), 2, 1))
             return states, terms, np.zeros(actions.shape, bool), np.zeros(len(states), bool)
 
-    # A step pays 2 × 1 + 0.5 × min(10, 4) = 4, so at a discount of 0.9 a value of 40 is a fixed point.
-    rules = {"reward_weights": [[2, 0], [0, 1]], "reward_clip": 4, "head_weights": [1, 0.5], "discount": 0.9}
-    _, values = plan(Endless(np.zeros((2, 2, 2))), changes={"value": 40.0, **rules}, simulations=100)
-    assert values[0] == pytest.approx(40)
+    # The heads get 2 × 1 and min(10, 4) a step, so at discounts of 0.9 and 0.5, 20 and 8 are fixed points.
+    rules = {"reward_weights": [[2, 0], [0, 1]], "reward_clip": 4, "head_weights": [1, 0.5]}
+    rules |= {"discounts": [0.9, 0.5], "values": [20.0, 8.0]}
+    _, values = plan(Endless(np.zeros((2, 2, 2))), changes=rules, simulations=100)
+    assert values[0] == pytest.approx(20 + 0.5 * 8)
+
+
+def test_what_comes_on_a_rivals_turn_is_not_discounted_sooner_than_in_training():
+    class Paying(Nim):
+        def step(self, states, actions, random):
+            states, rewards, *others = super().step(states, actions, random)
+            return states, np.ones_like(rewards), *others
+
+    # From one decision to its next a seat gets 1 + 1, so at a discount of 0.5 the fixed point is 4.
+    _, values = plan(Paying(), [2000], changes={"discounts": [0.5], "values": [4.0]}, simulations=100)
+    assert values[0] == pytest.approx(4)
 
 
 def test_each_move_uses_its_own_time_and_a_forced_one_none(monkeypatch):

@@ -90,6 +90,9 @@ class Net(Group):
         others = [[term in head.terms for term in terms] for head in self.value_heads.values()]
         return [[not any(own[number] for own in others) for number in range(len(terms))], *others]
 
+    def gammas_by_head(self, usual: float) -> list[float]:
+        return [usual, *(usual if head.gamma is None else head.gamma for head in self.value_heads.values())]
+
     @model_validator(mode="after")
     def _one_kind_of_convolution(self) -> Self:
         if self.torus and self.conv:

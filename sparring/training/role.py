@@ -43,10 +43,7 @@ class RoleTrainer:
         self._floor = EntropyFloor(config.learner, spec)
         self._average = Average(self.policy, config.learner.average)
         self._terms_by_head = np.array(config.net.terms_by_head(spec.reward_terms))
-        gammas = [None, *(head.gamma for head in config.net.value_heads.values())]
-        self._gammas = torch.tensor(
-            [[config.learner.gamma if gamma is None else gamma] for gamma in gammas], device=device
-        )
+        self._gammas = torch.tensor(config.net.gammas_by_head(config.learner.gamma), device=device)[:, None]
         self._advised = spec.actions if config.learner.teacher else ()
         self._uniform_entropy = self._lr = 0.0
         self._figures: dict[str, float] = {}

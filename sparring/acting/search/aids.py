@@ -82,7 +82,7 @@ def search_rules(header: Header, spec: GameSpec, temperature: float) -> SearchRu
         reward_weights=(weights * trained.net.terms_by_head(spec.reward_terms)).T.tolist(),
         reward_clip=trained.reward.clip,
         head_weights=[1.0, *(head.weight for head in trained.net.value_heads.values())],
-        discount=trained.learner.gamma,
+        discounts=trained.net.gammas_by_head(trained.learner.gamma),
         temperature=temperature,
     )
 

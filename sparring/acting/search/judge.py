@@ -16,17 +16,17 @@ if TYPE_CHECKING:
     from sparring.data.turn import Arrays
     from sparring.envs.foresight import Simulator, Symmetries
 
-    # From B observations to logits [B, elements, values] by leaf name, and values [B].
+    # From B observations to logits [B, elements, values] by leaf name, and each head's values [B, K].
     Network = Callable[[Arrays], tuple[Arrays, Array]]
 
 
 class JudgedPositions(NamedTuple):
-    """B positions of P seats with A actions."""
+    """B positions of P seats with A actions, by K value heads."""
 
     states: Array  # [B, ...] the simulator's.
     acting: Array  # [B, P]
     priors: Array  # [B, P, A]. Exactly the legal actions have mass. Action 0 stands in for an idle seat.
-    values: Array  # [B, P]
+    values: Array  # [B, P, K] times the heads' weights. They stay apart, since each has its own discount.
 
 
 class Judge:
@@ -39,7 +39,8 @@ class Judge:
     def judge(self, states: Array) -> JudgedPositions:
         """In one pass of the network. Seats that do not act are valued at 0."""
         rules, (acting, observations, masks) = self.rules, self._simulator.observe(states)
-        priors, values = np.zeros((*acting.shape, rules.actions)), np.zeros(acting.shape)
+        priors = np.zeros((*acting.shape, rules.actions))
+        values = np.zeros((*acting.shape, len(rules.head_weights)))
         priors[..., 0] = 1
         if acting.any():
             seen, legal = (
@@ -49,19 +50,19 @@ class Judge:
             logits, guesses = self._network(views.observations)
             own = views.mean_logits(logits)[rules.leaf][:, 0] / rules.temperature
             priors[acting] = _legal_shares(own, legal[rules.leaf][:, 0] if legal else True)
-            values[acting] = views.mean_values(guesses)
+            values[acting] = views.mean_values(guesses) * rules.head_weights
         return JudgedPositions(states, acting, priors, values)
 
     def step(
         self, before: JudgedPositions, actions: Array, random: np.random.Generator
     ) -> tuple[JudgedPositions, Array, Array]:
-        """The positions after [B, P] actions, the [B, P] rewards, and [B] whether chance had a part."""
+        """The positions after [B, P] actions, [B, P, K] rewards, and [B] whether chance had a part."""
         rules = self.rules
         states, terms, ended, by_chance = self._simulator.step(before.states, actions, random)
         by_head = terms @ rules.reward_weights
         if rules.reward_clip:
             by_head = by_head.clip(-rules.reward_clip, rules.reward_clip)
-        rewards, after = by_head @ rules.head_weights, self.judge(states)
+        rewards, after = by_head * rules.head_weights, self.judge(states)
         # A seat that waits for its turn sees nothing, so it expects what it did before.
         waiting = ~after.acting & ~ended
         after.values[waiting] = (before.values - rewards)[waiting]

@@ -23,7 +23,7 @@ class TreeNodes:
     # The step that led to it.
     parents: Array  # [nodes]; -1 at a root.
     actions: Array  # [nodes, P]
-    rewards: Array  # [nodes, P]
+    rewards: Array  # [nodes, P, K]
     by_chance: Array  # [nodes]
     arrivals: Array  # [nodes] how often that step was taken, if chance had a part in it.
     # What each seat has found out about its own actions.

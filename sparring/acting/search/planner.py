@@ -40,7 +40,7 @@ class Planner:
             started: when the first move's time began, by `time.perf_counter`.
         """
         roots, own = self._judge.judge(states), (np.arange(len(seats)), seats)
-        self.roots, shares, values = roots, roots.priors[own], roots.values[own]
+        self.roots, shares, values = roots, roots.priors[own], roots.values[own].sum(1)
         free, most = np.flatnonzero((shares > 0).sum(1) > 1), self.search.simulations or MAX_SIMULATIONS
         # Trees that grow together are quicker, but under a clock each grows alone, as it must in a match.
         together = 1 if self.search.seconds else max(1, _NODES_AT_ONCE // most)

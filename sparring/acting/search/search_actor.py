@@ -60,4 +60,5 @@ class SearchActor(PolicyActor):
     def _network(self, observations: Arrays) -> tuple[Arrays, Array]:
         features, _ = self._policy(as_tensors(observations))
         logits = self._policy.heads(features, 1)[self._leaf].permute(2, 0, 1).numpy()
-        return {self._leaf: logits}, self._values(self._policy, features)
+        value = self._policy.value
+        return {self._leaf: logits}, value.in_reward_units(value(features.shared)).T.numpy()

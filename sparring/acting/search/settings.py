@@ -26,5 +26,5 @@ class SearchRules(NamedTuple):
     reward_weights: list[list[float]]  # [terms, value heads]
     reward_clip: float | None  # Of each head's reward.
     head_weights: list[float]
-    discount: float
+    discounts: list[float]  # Of each head.
     temperature: float

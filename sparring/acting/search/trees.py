@@ -33,7 +33,8 @@ class SearchTrees:
         teams = np.array(judge.rules.teams)
         self._rivals = teams != teams[seats, None]  # [T, P]
         # The range of the returns in each tree is their unit, so the size of the rewards does not matter.
-        self._lowest, self._highest = roots.values.min(1), roots.values.max(1)
+        values = roots.values.sum(2)
+        self._lowest, self._highest = values.min(1), values.max(1)
         # A step's key is a 64-bit hash of its node, its outcome of chance, and each seat's action.
         self._hash = random.integers(1 << 62, size=2 + len(teams)) * 2 + 1
         self._children: dict[int, int] = {}
@@ -49,7 +50,7 @@ class SearchTrees:
         # The priors count as one visit, which breaks ties and answers before any simulation.
         visits = nodes.visits[own] + nodes.priors[own]
         total = visits.sum(1)
-        return visits / total[:, None], (nodes.gains[own].sum(1) + nodes.values[own]) / total
+        return visits / total[:, None], (nodes.gains[own].sum(1) + nodes.values[own].sum(1)) / total
 
     def _descend(self, trees: Array) -> Array:
         """Walks from each of these roots to a new node or the game's end, and returns where that is."""
@@ -80,7 +81,7 @@ class SearchTrees:
         priors, visits, gains = nodes.priors[at], nodes.visits[at], nodes.gains[at]  # [W, P, A]
         total = visits.sum(2, keepdims=True)
         # An action starts with one visit of the node's mean gain.
-        usual = (gains.sum(2) + self._gains(trees, nodes.values[at]))[..., None] / (total + 1)
+        usual = (gains.sum(2) + self._gains(trees, nodes.values[at].sum(2)))[..., None] / (total + 1)
         means = (gains + usual) / (visits + 1)
         unit = np.maximum(self._highest[trees] - self._lowest[trees], 1e-12)[:, None, None]
         company, lots = np.bincount(at)[at, None, None], self._random.standard_exponential(priors.shape)
@@ -117,13 +118,13 @@ class SearchTrees:
         return added
 
     def _back_up(self, trees: Array, at: Array) -> None:
-        nodes, discount = self._nodes, self._judge.rules.discount
-        returns, steps = nodes.values[at], []  # [W, P]
+        nodes, discounts = self._nodes, np.array(self._judge.rules.discounts)
+        returns, steps = nodes.values[at], []  # [W, P, K]
         while len(at):
             parents = nodes.parents[at]
-            # As in training, time passes for a seat only when it decides.
-            returns = nodes.rewards[at] + np.where(nodes.acting[parents], discount, 1) * returns
-            steps.append((trees, parents, nodes.actions[at], returns))
+            # As in training, a seat's step lasts until its next decision, and only then is there a discount.
+            returns = nodes.rewards[at] + np.where(nodes.acting[at][..., None], discounts, 1) * returns
+            steps.append((trees, parents, nodes.actions[at], returns.sum(2)))
             below_root = nodes.parents[parents] >= 0
             trees, at, returns = trees[below_root], parents[below_root], returns[below_root]
         trees, at, actions, returns = (np.concatenate([each[part] for each in steps]) for part in range(4))

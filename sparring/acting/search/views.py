@@ -29,8 +29,8 @@ class SymmetricViews:
         self.observations = joined_rows([observations, *(view for view, _ in others)])
 
     def mean_values(self, values: Array) -> Array:
-        """[B] from [V * B]."""
-        return np.asarray(values.reshape(self.count, -1).mean(0))
+        """[B, ...] from [V * B, ...]."""
+        return np.asarray(values.reshape(self.count, -1, *values.shape[1:]).mean(0))
 
     def mean_logits(self, logits: Arrays) -> dict[str, Array]:
         """[B, elements, values] from [V * B, elements, values], by leaf name.

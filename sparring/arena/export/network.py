@@ -42,7 +42,7 @@ def describe_network(policy: Policy) -> Plain:
 
 def describe_value(head: ValueHead) -> Plain:
     """What the network may hold as `value`."""
-    arrays = {"mix": head.mix, "mean": head.normalizer.mean, "deviation": head.normalizer.deviation}
+    arrays = {"mean": head.normalizer.mean, "deviation": head.normalizer.deviation}
     if head.support:
         arrays["centres"] = head.support.centres
     return _linear(head) | {name: _packed(array.flatten()) for name, array in arrays.items()}

@@ -25,8 +25,8 @@ class NumpyPolicy:
         """[elements, values] for each action leaf, given [1, *shape] observations by leaf name."""
         return self.judge(observations)[0]
 
-    def judge(self, observations: dict[str, NDArray[Any]]) -> tuple[dict[str, NDArray[Any]], float]:
-        """The logits, and the value in reward units. That is NaN for a network without its value head."""
+    def judge(self, observations: dict[str, NDArray[Any]]) -> tuple[dict[str, NDArray[Any]], Any]:
+        """The logits, and each head's value in reward units. A network without those heads gives NaN."""
         features, maps = self._encode(observations)
         for layer in self._network["trunk"]:
             features = self._linear(layer, features)
@@ -78,13 +78,13 @@ class NumpyPolicy:
         gates, shifts = np.split(outputs, [len(head["cell_weight"])])
         return maps[head["board"]].reshape(-1, len(gates)) * (1 + gates) @ head["cell_weight"] + shifts
 
-    def _value(self, part: dict[str, Any], features: NDArray[Any]) -> float:
+    def _value(self, part: dict[str, Any], features: NDArray[Any]) -> Any:
         standard = self._linear(part, features)
         if "centres" in part:  # A classification.
-            logits = standard.reshape(len(part["mix"]), -1)
+            logits = standard.reshape(len(part["mean"]), -1)
             shares = np.exp(logits - logits.max(1, keepdims=True))
             standard = shares @ part["centres"] / shares.sum(1)
-        return float(part["mix"] @ (part["mean"] + standard * part["deviation"]))
+        return part["mean"] + standard * part["deviation"]
 
     def _vector(self, part: dict[str, Any], values: NDArray[Any]) -> Any:
         return self._standardized(part, values.ravel())

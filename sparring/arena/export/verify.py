@@ -77,7 +77,7 @@ class _Compared:
         self._compare_figures(name, planner.roots.priors[own], expected.probabilities[name][row, 0])
         (policy,) = self._policy.policies.values()
         self._compare_figures(
-            "value", planner.roots.values[own], expected.values[row], float(policy.value.scale())
+            "value", planner.roots.values[own].sum(), expected.values[row], float(policy.value.scale())
         )
         if self._moves_by_seat[seat] <= _TIMED_MOVES and planner.moves:
             self.simulations.append(planner.simulations)
