@@ -37,6 +37,7 @@ WORKDIR /home/sparring
 RUN umask 002 \
     && sparring eval greedy --against careful --game geese --episodes 1 \
     && sparring eval normal --against easy --game duel --episodes 1 \
+    && sparring eval builder --against homebody --game lux --episodes 1 \
     && chmod -R g=u numba
 ENTRYPOINT ["sparring"]
 CMD ["--help"]
