@@ -33,6 +33,12 @@ def test_a_label_that_the_button_did_not_use_is_no_choice(tmp_path, visit, train
     assert (page.locator(".unused .taken").count(), page.locator(".taken").count()) == (0, 2)
 
 
+def test_a_per_cell_action_that_never_has_a_choice_gets_no_rows(tmp_path, visit):
+    """A homebody has one worker, one tile and no cart."""
+    page = visit(sparring.watch("homebody", tmp_path / "replay.html", game="lux"))
+    assert [label.partition("[")[0] for label in texts(page, ".choice .faint")] == ["city", "worker"] * 2
+
+
 def test_a_pointers_options_go_by_their_slots(tmp_path, visit):
     game, settings = named("Tallest"), {"game_args": {"fewest": 3, "most": 3, "slots_used": 3}}
     policy = policy_for(tmp_path, game)

@@ -5,15 +5,17 @@ const STRIP_OPTIONS = 7;
 const STRIP_NAME_LENGTH = 3;
 
 // From all of a seat's moves, a function that makes the nodes for one. Each choice has the same shape and
-// height in every step, so that nothing jumps.
+// height in every step, so that nothing jumps. One that is idle throughout gets no place.
 function layOutChoices(moves) {
   const layouts = (moves[0] ?? []).map((first, place) => {
     const lists = moves.map((choices) => choices[place].options ?? []);
     const rows = lists.reduce((most, options) => Math.max(most, options.length), 0);
     const short = lists.every((options) => options.every(([name]) => name.length <= STRIP_NAME_LENGTH));
-    return { rows, strip: first.element && short && rows <= STRIP_OPTIONS, named: moves[0].length > 1 };
+    const idle = moves.every((choices) => choices[place].idle);
+    return { rows, idle, strip: first.element && short && rows <= STRIP_OPTIONS, named: moves[0].length > 1 };
   });
-  return (choices) => choices.map((choice, place) => choiceNode(choice, layouts[place]));
+  return (choices) =>
+    choices.flatMap((choice, place) => (layouts[place].idle ? [] : [choiceNode(choice, layouts[place])]));
 }
 
 function choiceNode(choice, { rows, strip, named }) {

@@ -34,6 +34,7 @@ class Move:
         """For its card. Each has a `label`, and some of these:
 
         unused: it is a label that the button did not use, or a cell with one legal value.
+        idle: it stands in for a cell, where too few have a choice.
         numbers: of a continuous action.
         options: of one element of a discrete action, each [name, probability or why it has none].
         chosen: the position among those options of the one taken; or without options, its name.
@@ -74,7 +75,7 @@ class Move:
             value, used = int(self._sampled(leaf)[element]), self._used(leaf) and is_open[element]
             choice: dict[str, Any] = {"label": _label(leaf)}
             if per_cell and not used:
-                yield choice | {"unused": True}
+                yield choice | {"unused": True, "idle": True}
                 continue
             if leaf.shape:
                 place = list(divmod(element, leaf.shape[1])) if per_cell else [element]
