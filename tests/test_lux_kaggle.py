@@ -13,7 +13,9 @@ import torch
 import sparring
 from benchmarks.lux_match import play
 from benchmarks.lux_official import OfficialEngine, official_folder
+from sparring.arena.lineup import open_lineup
 from sparring.config.layers import merge
+from sparring.data.turn import Turn
 from sparring.games.lux import game
 from sparring.games.lux.codec import Codec
 from sparring.games.lux.commands import write_commands
@@ -168,6 +170,30 @@ def test_the_export_of_a_small_boards_policy_plays_legally_on_the_largest_map(tm
         assert checked > 4
         rival = official_folder() / "test_agents" / "python" / "simple_agent.py"
         assert play(engine, [agent, rival], 12, 0)[0][1] != [0, 0]
+
+
+@pytest.mark.parametrize("greedy", [True, False])
+def test_only_greedy_play_settles_conflicts_as_the_export_does(tmp_path, greedy):
+    """Two workers make for the corner, and three tiles would build the one unit that is allowed."""
+    trainer = Trainer(merge(game.preset, {"game": "lux", "learner.average": 1}), game.describe())
+    heads = trainer.roles[""].policy.heads.named
+    for name, liked in ((WORKER_LEAF, {"east": 9, "south": 5}), (CITY_LEAF, {"build worker": 9})):
+        for action, logit in liked.items():
+            heads[name].bias.data[ACTIONS[name].index(action) - len(ACTIONS[name])] = logit
+    (file := tmp_path / "policy.safetensors").write_bytes(trainer.checkpoint(0).policy_only().encode())
+    blocked = staged(
+        *("u 0 0 u_1 10 11 0 0 0 0", "u 0 0 u_2 11 10 0 0 0 0", "u 0 1 u_3 9 9 0 0 0 0", "c 0 c_1 0 49"),
+        *(f"ct 0 c_1 {x} 7 0" for x in range(3)),
+    )
+    with open_lineup(file, (), game=None, settings={}, seed=0, greedy=greedy, games=1) as lineup:
+        lineup.env.load(0, blocked)
+        parts = (
+            {n: a[0, :1] for n, a in part.items()} for part in (lineup.env.observations, lineup.env.masks)
+        )
+        actions = lineup.actors[0].decide(Turn("", np.zeros(1, int), np.ones(1, bool), *parts)).actions
+    (codec := Codec()).encode(blocked)
+    settled, drawn = ["m u_1 e", "bw 0 7"], ["m u_1 e", "m u_2 s", "bw 0 7", "bw 1 7", "bw 2 7"]
+    assert codec.decode(actions) == (settled if greedy else drawn)
 
 
 def test_a_policy_plays_on_a_larger_board_against_kaggles_own_agent(tmp_path):

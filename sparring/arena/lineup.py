@@ -10,6 +10,7 @@ import numpy as np
 import torch
 
 from sparring.acting.players import bot_actor, policy_actor
+from sparring.acting.resolving import ResolvingActor
 from sparring.acting.search.aids import NO_AIDS, Aids, aided_actor
 from sparring.config.layers import flatten, merge
 from sparring.config.request import given_settings, with_absolute_paths
@@ -100,7 +101,9 @@ def open_lineup(
                 precision = "fp32" if watching else config.precision
                 actor = policy_actor(file, seeds, precision, greedy, temperature)
                 own = NO_AIDS if number else aids
-                actors[number] = aided_actor(actor, file.header, own, config, found, env, seeds)
+                actor = aided_actor(actor, file.header, own, config, found, env, seeds)
+                resolve = found.resolve if greedy and not own.search else None
+                actors[number] = ResolvingActor(actor, env, resolve) if resolve else actor
         yield Lineup(config, found, env, names, actors)
 
 

@@ -1,4 +1,4 @@
-"""What a game can offer to make a policy stronger at play time: its symmetries, and a simulator."""
+"""What a game can offer to make a policy stronger at play time: symmetries, a simulator, and `resolve`."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
@@ -12,6 +12,8 @@ from sparring.data.turn import Arrays
 Restore = Callable[[Arrays], Arrays]
 # From observations and masks to the other views of them. Every array starts with the batch.
 Symmetries = Callable[[Arrays, Arrays], Sequence[tuple[Arrays, Restore]]]
+# From the BatchEnv, a seat and its [elements, values] log-probabilities to its actions, all by leaf name.
+Resolve = Callable[[Any, int, Arrays], Arrays]
 
 
 class Simulator(Protocol):

@@ -10,7 +10,7 @@ import numpy as np
 from sparring.data.spec import GameSpec
 from sparring.data.turn import Actor
 from sparring.envs.batch_env import BatchEnv
-from sparring.envs.foresight import Simulator, Symmetries
+from sparring.envs.foresight import Resolve, Simulator, Symmetries
 from sparring.envs.kaggle import Kaggle
 
 Bot = Callable[[Any, np.random.SeedSequence], Actor]
@@ -30,6 +30,7 @@ class Game:
         kaggle: how the game looks on Kaggle.
         symmetries: from a batch of observations and masks to its other views, for averaging at play time.
         simulator: takes the `game_args` too, and returns a Simulator, for search.
+        resolve: fits the choices of a greedy policy together, where they can get in each other's way.
     """
 
     make: Callable[..., Any] | None = None
@@ -41,6 +42,7 @@ class Game:
     kaggle: Kaggle | None = None
     symmetries: Symmetries | None = None
     simulator: Callable[..., Simulator] | None = None
+    resolve: Resolve | None = None
 
     def __post_init__(self) -> None:
         if (self.make is None) == (self.make_batch is None):

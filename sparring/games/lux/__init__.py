@@ -71,4 +71,5 @@ game = Game(
     bots={name: partial(_make_bot, builds) for name, builds in _BOTS.items()},
     drawing=Path(__file__).with_name("drawing.js"),
     kaggle=KAGGLE,
+    resolve=lambda env, seat, log_probs: env.resolve(seat, log_probs),
 )

@@ -9,17 +9,9 @@ import numpy as np
 
 from sparring.games.lux.commands import label_orders, read_commands, write_commands
 from sparring.games.lux.features import BOARD_LEAF, CHANNELS, FACTS, FACTS_LEAF, REAL, observe
-from sparring.games.lux.orders import (
-    ACTIONS,
-    CART_LEAF,
-    CITY_LEAF,
-    WORKER_LEAF,
-    give_orders,
-    idle_masks,
-    mark_legal,
-)
+from sparring.games.lux.orders import ACTIONS, CITY_LEAF, give_orders, idle_masks, mark_legal
 from sparring.games.lux.position import POSITION, SIZES, WAIT, Array
-from sparring.games.lux.resolving import resolve_tiles, resolve_units
+from sparring.games.lux.resolving import resolve_team
 from sparring.games.lux.symmetry import Symmetry, other_symmetries
 from sparring.games.lux.updates import read_observation
 
@@ -57,9 +49,7 @@ class Codec:
     def resolve(self, log_probs: dict[str, Array]) -> list[str]:
         """The likeliest commands that do not get in each other's way, from [cells, values] by leaf name."""
         grids = {name: np.reshape(log_probs[name], mask.shape) for name, mask in self._masks.items()}
-        workers, carts = resolve_units(self._position, self._team, grids[WORKER_LEAF], grids[CART_LEAF])
-        cities = resolve_tiles(self._position, self._team, grids[CITY_LEAF])
-        return self.decode({WORKER_LEAF: workers, CART_LEAF: carts, CITY_LEAF: cities})
+        return self.decode(resolve_team(self._position, self._team, grids))
 
     def label(self, answer: list[str] | None) -> dict[str, Array]:
         """[1, cells] by leaf name: the legal actions that mean these commands, and -1 where there is none."""

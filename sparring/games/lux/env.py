@@ -13,6 +13,7 @@ from sparring.games.lux.features import BOARD_LEAF, FACTS_LEAF
 from sparring.games.lux.maps import generate
 from sparring.games.lux.orders import ACTIONS, idle_masks
 from sparring.games.lux.position import CELLS, POSITION, SIDE, TURNS
+from sparring.games.lux.resolving import resolve_team
 from sparring.games.lux.spec import REWARD_TERMS, describe, map_sizes
 from sparring.games.lux.updates import read_observation
 
@@ -76,6 +77,15 @@ class Lux(BatchEnv):
     def resign(self, seat: int) -> None:
         """The next step ends the seat's episode as a loss."""
         self._resigned[divmod(seat, 2)] = True
+
+    def resolve(self, seat: int, log_probs: Mapping[str, Array]) -> dict[str, Array]:
+        """The likeliest actions that do not get in each other's way, from [cells, values] by leaf name."""
+        game, team = divmod(seat, 2)
+        grids = {
+            name: np.where(mask[game, team], log_probs[name].reshape(mask.shape[2:]), -np.inf)
+            for name, mask in zip(ACTIONS, self.mask_grids, strict=True)
+        }
+        return resolve_team(self.positions[game], team, grids)
 
     def step(self, actions: Mapping[str, Array]) -> None:
         # One type and shape, so that the kernel is compiled once and stays inside the arrays.

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from sparring.games.lux.orders import FIRST_MOVE, FIRST_TRANSFER, leads
+from sparring.games.lux.orders import CART_LEAF, CITY_LEAF, FIRST_MOVE, FIRST_TRANSFER, WORKER_LEAF, leads
 from sparring.games.lux.position import (
     BUILD_CART,
     BUILD_WORKER,
@@ -22,7 +22,14 @@ from sparring.games.lux.position import (
 )
 
 
-def resolve_units(position: Record, team: int, workers: Array, carts: Array) -> list[Array]:
+def resolve_team(position: Record, team: int, log_probs: dict[str, Array]) -> dict[str, Array]:
+    """By leaf name."""
+    workers, carts = _resolve_units(position, team, log_probs[WORKER_LEAF], log_probs[CART_LEAF])
+    cities = _resolve_tiles(position, team, log_probs[CITY_LEAF])
+    return {WORKER_LEAF: workers, CART_LEAF: carts, CITY_LEAF: cities}
+
+
+def _resolve_units(position: Record, team: int, workers: Array, carts: Array) -> list[Array]:
     """No two of the team's units make for one cell outside its cities. One that stays keeps its cell."""
     actions = [np.zeros(each.shape[:2], np.int64) for each in (workers, carts)]
     units = [position["units"][at] for at in range(position["unit_count"]) if leads(position, team, at)]
@@ -44,11 +51,12 @@ def resolve_units(position: Record, team: int, workers: Array, carts: Array) -> 
     return actions
 
 
-def resolve_tiles(position: Record, team: int, log_probs: Array) -> Array:
+def _resolve_tiles(position: Record, team: int, log_probs: Array) -> Array:
     """The team builds no more units than it may, and researches no more than it needs."""
     builds = position["team_tiles"][team] - position["team_units"][team]
     studies = RESEARCH_NEEDED[URANIUM] - position["research"][team]
-    actions, wishes = np.full(log_probs.shape[:2], -1), np.argwhere(np.isfinite(log_probs))
+    actions, legal = np.full(log_probs.shape[:2], -1), np.isfinite(log_probs)
+    wishes = np.argwhere(legal & legal[..., WAIT + 1 :].any(2, keepdims=True))  # Most cells can only wait.
     for y, x, action in wishes[np.argsort(-log_probs[tuple(wishes.T)], kind="stable")].tolist():
         building, studying = action in (BUILD_WORKER, BUILD_CART), action == RESEARCH
         if actions[y, x] < 0 and not (building and builds <= 0) and not (studying and studies <= 0):
