@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from sparring.acting.play import Endings
-from sparring.arena.episodes import play_episodes
+from sparring.arena.episodes import check_count, play_episodes
 from sparring.arena.lineup import Lineup, PlayerName, open_lineup
 from sparring.data.layout import Array
+from sparring.data.spec import GameSpec
 from sparring.data.turn import Actor, Arrays, Decision, Turn
 from sparring.episodes import own_file
 from sparring.episodes.demonstration import Demonstration
@@ -35,20 +36,22 @@ def record(
     settings: Mapping[str, Any] | None = None,
     seed: int = 0,
 ) -> list[Path]:
-    """Plays as `evaluate` does. Files are numbered on from any that the folder holds."""
-    if episodes < 1:
-        raise InputError("episodes must be at least 1")
+    """Plays as `evaluate` does. Files are numbered on from any that the folder holds, and are other
+    episodes than those, even with the same seed."""
+    check_count(episodes)
     folder, files = Path(out).expanduser().absolute(), list[Path]()
     first = 1 + max((int(file.stem) for file in folder.glob("*") if file.stem.isdecimal()), default=0)
     decisions: Decisions = defaultdict(list)
+    games = min(episodes, _GAMES)
     with open_lineup(
-        player, against, game=game, settings=settings, seed=seed, greedy=greedy, games=min(episodes, _GAMES)
+        player, against, game=game, settings=settings, seed=seed, greedy=greedy, games=games, shard=first - 1
     ) as lineup:
 
         def write(endings: Endings, counted: Array) -> None:
             for row in range(len(endings.games)):
-                data = _take_episode(lineup, decisions, endings, row)
+                seats = _take_seats(lineup.env.spec, decisions, int(endings.games[row]))
                 if counted[row]:
+                    data = _encode(lineup, seats, endings, row)
                     files.append(folder / f"{first + len(files):06d}{own_file.SUFFIX}")
                     try:
                         folder.mkdir(parents=True, exist_ok=True)
@@ -78,11 +81,14 @@ class _Witness:
         return decision
 
 
-def _take_episode(lineup: Lineup, decisions: Decisions, endings: Endings, row: int) -> bytes:
-    spec, seats = lineup.env.spec, {}
-    for seat in range(spec.seats):
-        if own := decisions.pop(int(endings.games[row]) * spec.seats + seat, None):
-            seats[seat] = Demonstration.of(spec.seat_roles[seat], own)
+def _take_seats(spec: GameSpec, decisions: Decisions, game: int) -> Decisions:
+    """By their places in the game."""
+    return {seat: own for seat in range(spec.seats) if (own := decisions.pop(game * spec.seats + seat, None))}
+
+
+def _encode(lineup: Lineup, decisions: Decisions, endings: Endings, row: int) -> bytes:
+    spec = lineup.env.spec
+    seats = {seat: Demonstration.of(spec.seat_roles[seat], own) for seat, own in decisions.items()}
     with np.errstate(invalid="ignore"):
         results = duels(spec, endings.ranks, endings.returns, lineup.config.league.draw_margin)[row]
     won = (results > 0).all(axis=1) & ((results == 1).any(axis=1) | (spec.team_count == 1))
