@@ -127,6 +127,20 @@ def test_a_teacher_with_a_memory_teaches_another_network_and_outlives_its_file(l
     assert any("teacher" in str(line) for line in metrics(tmp_path / "run"))
 
 
+@pytest.mark.long
+def test_a_teacher_teaches_two_learners(tmp_path):
+    settings = {"learner.lr": 0.003, "rollout.length": 8, "learner.batch": 128, "net.core": "gru"}
+    teacher = train(
+        tmp_path / "teacher", RECALL, 20_000, **settings | {"net.core": "lstm", "net.hidden": [16]}
+    )
+    settings |= {"learner.teacher": str(teacher.dir), "learner.teacher_weight": 5, "reward.weights.reward": 0}
+    run = sparring.train(
+        RECALL, run_dir=tmp_path / "run", steps=20_000, learners=2, settings=settings, quiet=True
+    )
+    assert sparring.evaluate(run, 50, greedy=True)["return_mean"] == 1
+    assert max(line["learners"] for line in metrics(run.dir)) == 2
+
+
 def test_a_teacher_of_another_game_is_refused(tmp_path):
     teacher = train(tmp_path / "teacher", steps=128)
     with pytest.raises(sparring.InputError, match="other spaces"):
