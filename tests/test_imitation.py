@@ -10,8 +10,9 @@ import pytest
 from kaggle_environments import make
 
 import sparring
+from sparring.data.layout import used_column
 from sparring.envs.presets import probe
-from sparring.episodes import own_file, window
+from sparring.episodes import kaggle_file, own_file, window
 from sparring.episodes.demonstration import Demonstration
 from sparring.episodes.library import Library
 from sparring.games.geese.codec import Codec
@@ -127,8 +128,10 @@ def test_a_turn_based_kaggle_game_needs_only_its_three_functions(tmp_path):
     assert [each.ravel().tolist() for each in labels] == [[3] * 4, [5] * 3]
 
 
-def test_broken_files_are_named_skipped_and_counted(tmp_path, geese_episode):
+def test_broken_files_are_named_skipped_and_counted(tmp_path, geese_episode, monkeypatch):
     whole = json.dumps(geese_episode).encode()
+    recall = next(write_recalls(tmp_path / "recalls", 1).iterdir()).read_bytes()
+    monkeypatch.setattr(kaggle_file, "MAX_TEXT_BYTES", 1_000_000)
     broken = {
         "cut.json": whole[:-9],
         "cut.json.gz": gzip.compress(whole)[:-30],
@@ -136,17 +139,65 @@ def test_broken_files_are_named_skipped_and_counted(tmp_path, geese_episode):
         "list.json": b"[]",
         "deep.json": b"[" * 1_000_000,
         "other.json": json.dumps(geese_episode | {"name": "connectx"}).encode(),
-        "recall.npz": next(write_recalls(tmp_path / "recalls", 1).iterdir()).read_bytes(),
+        "wider.json": json.dumps(geese_episode | {"configuration": {"columns": 12}}).encode(),
+        "huge.json.gz": gzip.compress(whole + b" " * 1_000_000),
+        "recall.npz": recall,
+        "method.npz": recall.replace(b"\x08\x00", b"\x48\x00"),  # One bit off in how it is compressed.
     }
     (folder := tmp_path / "episodes").mkdir()
-    for name, data in (broken | {"whole.json": whole}).items():
+    (folder / "folder.json").mkdir()
+    for name, data in (broken | {"packed.json": gzip.compress(whole), "unpacked.json.gz": whole}).items():
         (folder / name).write_bytes(data)
     library = library_of([folder], warn=(warnings := []).append)
-    assert (library.used, library.broken) == (1, len(broken))
+    assert (library.used, library.broken) == (2, len(broken))
     assert all(any(f"{folder / name}," in warning for warning in warnings) for name in broken)
     with pytest.raises(sparring.InputError, match="no episodes at"):
         imitate("geese", tmp_path / "nowhere", tmp_path / "run")
+    with pytest.raises(sparring.InputError, match="files are broken"):
+        imitate("geese", folder / "cut.json", tmp_path / "run")
     assert not (tmp_path / "run").exists()
+
+
+def test_a_wrong_run_folder_is_refused_before_the_episodes_are_all_read(tmp_path, monkeypatch):
+    episodes, read, paths = write_recalls(tmp_path / "episodes", 5), own_file.read, []
+    monkeypatch.setattr(own_file, "read", lambda path, wanted: paths.append(path) or read(path, wanted))
+    (tmp_path / "config.yaml").touch()
+    with pytest.raises(sparring.InputError, match="give another folder"):
+        imitate(RECALL, episodes, tmp_path)
+    assert len(paths) == 1
+
+
+def test_recording_again_adds_other_episodes(tmp_path):
+    files = [sparring.record("random", tmp_path, 1, game="CartPole-v1")[0] for _ in range(2)]
+    first, second = (next(own_file.read(file, lambda *_: True)).observations for file in files)
+    assert (first["observation"][0] != second["observation"][0]).all()
+
+
+def test_a_label_needs_its_button(tmp_path):
+    (file,) = sparring.record("random", tmp_path, 1, game=(game := probe_games.named("Labels")))
+    (seat,) = own_file.read(file, lambda *_: True)
+    seat.actions["action['button']"][:] = -1
+    file.write_bytes(own_file.encode({0: seat}, [""], [True]))
+    library = library_of([file], game)
+    rows = library.layouts[""].columns(library.rows("", library.training[""][0]))
+    labels = [leaf for leaf in library.roles[""].actions if leaf.button is not None]
+    assert len(labels) == 3 and not any(rows[used_column(leaf)].any() for leaf in labels)
+
+
+def test_beside_play_a_draw_reads_few_useless_files_and_a_resumed_run_starts_on_others(tmp_path):
+    for number in range(40):
+        write(tmp_path / f"{number}.npz", np.full((1, 4), number), np.ones((1, 1), int), won=not number)
+
+    def opened(version, results):
+        config = config_of(imitation__episodes=str(tmp_path), imitation__results=results)
+        library = Library(config, probe(config, timed=False)[0], pytest.fail, version=version)
+        return library, window.Window(library, "", np.random.default_rng(0), reuse=1)
+
+    library, narrow = opened(0, "wins")
+    narrow.draw(4)
+    assert len(library._unread) >= 40 - 17
+    assert [narrow.draw(4) for _ in range(3)][-1].steps["observation"].tolist() == [[0] * 4] * 4
+    assert len({opened(version, "all")[1].draw(1).steps["observation"][0, 0] for version in range(4)}) > 1
 
 
 @pytest.mark.parametrize("core", ["none", "gru"])
@@ -169,6 +220,18 @@ def test_imitation_beside_play_outweighs_the_reward(tmp_path):
     )
     assert sparring.evaluate(run, 50, greedy=True)["return_mean"] == 0
     assert any("imitation" in json.dumps(line) for line in metrics(run.dir))
+
+
+@pytest.mark.long
+def test_two_learners_imitate_beside_play(tmp_path):
+    episodes = str(write_recalls(tmp_path / "episodes", 20, contrary=True))
+    settings = {"imitation.episodes": episodes, "imitation.weight": 10, "imitation.batch": 32}
+    settings |= {"net.core": "gru", "learner.lr": 0.01, "learner.target_kl": None, "learner.batch": 128}
+    run = sparring.train(
+        RECALL, run_dir=tmp_path / "run", steps=8000, learners=2, settings=settings, quiet=True
+    )
+    assert sparring.evaluate(run, 50, greedy=True)["return_mean"] == 0
+    assert max(line["learners"] for line in metrics(run.dir)) == 2
 
 
 @pytest.mark.long

@@ -11,7 +11,6 @@ from sparring.data.layout import MAX_MAGNITUDE, Array, Layout, Rows, mask_column
 from sparring.data.spec import GameSpec, Leaf
 from sparring.data.turn import Arrays
 
-MAX_EPISODE_BYTES = 2 << 30  # Of one file, unpacked.
 NO_LABEL = -1
 
 
@@ -57,8 +56,10 @@ class Demonstration:
         for leaf in role.actions:
             actions, counts = decision.actions[leaf.name], np.ones((count, 1), bool)
             if leaf.button is not None:
-                columns[used_column(leaf)] = decision.used[leaf.name]
-                counts = decision.used[leaf.name][:, None]
+                # Without its button, nobody knows whether a label counted, or among what it was chosen.
+                pressed = decision.actions[role.button_of(leaf).name] != NO_LABEL
+                counts = pressed & decision.used[leaf.name][:, None]
+                columns[used_column(leaf)] = counts[:, 0]
             if leaf.restricted:
                 columns[mask_column(leaf)] = decision.masks.get(leaf.name, True)
                 legal = columns[mask_column(leaf)]

@@ -3,10 +3,8 @@
 import os
 import tempfile
 import weakref
-import zlib
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from zipfile import BadZipFile
 
 import lz4.frame
 import numpy as np
@@ -20,10 +18,6 @@ from sparring.episodes.demonstration import Demonstration
 from sparring.errors import InputError
 
 _SUFFIXES = (own_file.SUFFIX, *kaggle_file.SUFFIXES)
-_BROKEN = (
-    *(OSError, EOFError, BadZipFile, zlib.error, RecursionError, MemoryError),
-    *(ValueError, LookupError, TypeError, AttributeError, ArithmeticError, InputError),
-)
 
 Place = tuple[int, int]  # In the spool: offset and size.
 
@@ -34,7 +28,7 @@ def find_files(paths: Sequence[str]) -> list[Path]:
         if not path.exists():
             raise InputError(f"there are no episodes at {path}")
         found = (
-            [each for each in path.rglob("*") if each.suffix.lower() in _SUFFIXES]
+            [each for each in path.rglob("*") if each.suffix.lower() in _SUFFIXES and not each.is_dir()]
             if path.is_dir()
             else [path]
         )
@@ -53,14 +47,18 @@ class Library:
     """
 
     def __init__(
-        self, config: Config, spec: GameSpec, warn: Callable[[str], None], hold_out: int = 0
+        self, config: Config, spec: GameSpec, warn: Callable[[str], None], hold_out: int = 0, version: int = 0
     ) -> None:
-        """With `hold_out`, one in that many usable files is held out, from the second on."""
+        """
+        Args:
+            hold_out: one in that many usable files is held out, from the second on.
+            version: where the run stands, so that a resumed one does not start on the same files again.
+        """
         self._config, self._warn, self._hold_out = config, warn, hold_out
         self.roles = spec.by_role()
         self.layouts = {role: Layout.of(config, part) for role, part in self.roles.items()}
         self._unread = find_files(config.imitation.episodes)
-        np.random.default_rng(config.seed).shuffle(self._unread)
+        np.random.default_rng([config.seed, version]).shuffle(self._unread)
         self.files, self.used, self.broken, self.steps = len(self._unread), 0, 0, 0
         self.training, self.held_out = ({role: list[Place]() for role in self.roles} for _ in range(2))
         self._players: set[str] = set()
@@ -87,9 +85,9 @@ class Library:
                 (each.role, each.to_rows(self.roles[each.role], self.layouts[each.role], heed_masks))
                 for each in self._read(path)
             ]
-        except _BROKEN as error:
+        except Exception as error:  # zipfile, NumPy and codecs raise nearly every kind at damaged data.
             self.broken += 1
-            cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+            cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error) or repr(error)
             self._warn(f"skipping {path}, broken file {self.broken}: {cause}")
             return True
         if seats := [(role, rows) for role, rows in seats if len(rows)]:

@@ -8,10 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from sparring.data.model_file import check_format
-from sparring.episodes.demonstration import MAX_EPISODE_BYTES, Demonstration
+from sparring.episodes.demonstration import Demonstration
 
 SUFFIX = ".npz"
 FORMAT = 1
+MAX_EPISODE_BYTES = 2 << 30  # Of one file, unpacked.
 _KINDS = ("observations", "masks", "actions")
 
 Wanted = Callable[[str, bool], bool]  # By a seat's player, and whether it won.

@@ -9,6 +9,8 @@ from sparring.data.layout import Layout, Rows
 from sparring.episodes.library import Library
 
 WINDOW_BYTES = 256 << 20
+# Files of no use that one draw may read. Other learners wait for it only for `learner.timeout_s`.
+_MOST_BARREN = 16
 
 
 def as_batch(layout: Layout, pieces: list[Rows]) -> Batch:
@@ -30,14 +32,18 @@ class Window:
         self._supply = self._arrivals()
 
     def fill(self) -> None:
-        while not self._overflowed and self._renew():
-            pass
+        while not self._overflowed and (rows := next(self._supply, None)) is not None:
+            self._take(rows)
         self._credit = 0
 
     def draw(self, steps: int) -> Batch | None:
-        """None if no episode has this role."""
-        while self._credit < steps and self._renew():
-            pass
+        """None until an episode with this role has been found."""
+        barren = 0
+        while (
+            self._credit < steps and barren < _MOST_BARREN and (rows := next(self._supply, None)) is not None
+        ):
+            barren += not len(rows)
+            self._take(rows)
         if not self._held:
             return None
         pieces = [] if self._episodes else [self._steps[self._random.integers(self._held, size=steps)]]
@@ -46,9 +52,9 @@ class Window:
         self._credit -= drawn
         return as_batch(self._layout, pieces)
 
-    def _renew(self) -> bool:
-        if (rows := next(self._supply, None)) is None:
-            return False
+    def _take(self, rows: Rows) -> None:
+        if not len(rows):
+            return
         self._credit += self._reuse * len(rows)
         self._overflowed |= self._held + len(rows) > self._room
         if self._layout.state_width:
@@ -61,15 +67,19 @@ class Window:
             self._steps[self._held : self._held + len(fitting)] = fitting
             self._steps[self._random.integers(self._room, size=len(others))] = others
             self._held += len(fitting)
-        return True
 
     def _arrivals(self) -> Iterator[Rows]:
-        """Each episode as it is read, and then again and again, unless the window holds them all."""
+        """Each episode as it is read, and then again and again, unless the window holds them all.
+
+        A file that has nothing for this role gives no rows.
+        """
         places, taken = self._library.training[self._role], 0
         while taken < len(places) or self._library.read_next():
             if taken < len(places):
                 yield self._library.rows(self._role, places[taken])
                 taken += 1
+            else:
+                yield self._layout.allocate(0)
         while self._overflowed:
             for number in self._random.permutation(len(places)):
                 yield self._library.rows(self._role, places[number])

@@ -82,10 +82,10 @@ def imitate(
     check_settings(config := merge(preset, given), spec)
     trainer = Trainer(config, spec, read_policy(config.init) if config.init else None)
     say = (lambda _: None) if quiet else _to_stderr
-    library = _read(Library(config, spec, _to_stderr, _HOLD_OUT), say)
+    library = Library(config, spec, _to_stderr, _HOLD_OUT)
     with ExitStack() as stack:
+        _read(library, stack.enter_context(closing(folder)), say)
         stop = stack.enter_context(catch_stop_signals())
-        stack.enter_context(closing(folder)).lock()
         stack.callback(torch.set_num_threads, torch.get_num_threads())
         torch.set_num_threads(config.learner.threads)
         result = _learn(config, trainer, library, folder, stop, say)
@@ -98,13 +98,15 @@ def _to_stderr(line: str) -> None:
     print(line, file=sys.stderr, flush=True)
 
 
-def _read(library: Library, say: Callable[[str], None]) -> Library:
+def _read(library: Library, folder: RunFolder, say: Callable[[str], None]) -> None:
+    """One good file locks the folder: wrong episodes leave none behind, and a wrong folder fails early."""
     show_at = time.monotonic() + _SHOW_READING_S
     while library.read_next():
+        if library.used:
+            folder.lock()
         if time.monotonic() >= show_at:
             show_at = time.monotonic() + _SHOW_READING_S
             say(f"{library.used:,} of {library.files:,} files taken so far")
-    return library
 
 
 def _learn(

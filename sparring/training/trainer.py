@@ -55,7 +55,9 @@ class Trainer:
 
     def imitate_beside_play(self, seeds: Sequence[int]) -> None:
         """Adds the loss on `imitation.episodes`. Each learner needs seeds of its own."""
-        library, random = Library(self._config, self._spec, log.warning), np.random.default_rng(seeds)
+        # All read the files in one order, so that none waits for another's parsing.
+        library = Library(self._config, self._spec, log.warning, version=self.version)
+        random = np.random.default_rng(seeds)
         for role, trainer in self.roles.items():
             trainer.imitate_beside_play(Window(library, role, random, _REUSE_OF_EPISODES))
 
