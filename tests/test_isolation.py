@@ -136,3 +136,17 @@ def test_a_hung_game_dies_with_its_server(launcher, tmp_path):
     (game,) = server.children()
     server.kill()
     wait_until(lambda: game not in launcher.survivors(), timeout_s=10)
+
+
+@pytest.mark.parametrize("isolation", ["none", "process"])
+def test_a_retired_game_is_stepped_no_more(isolation):
+    with closing(
+        make_env(config_of("CartPole-v1", rollout__isolation=isolation, rollout__native_vector=False), 2)
+    ) as env:
+        env.reset(seeds := np.random.SeedSequence(0))
+        play, ended = Play(env, {HOME: RandomActor(env.spec, seeds)}), []
+        (retired,) = wait_until(play.step, pause_s=0).games[:1]
+        env.retire(np.array([retired]))
+        while len(ended) < 5:
+            ended.extend(wait_until(play.step, pause_s=0).games)
+        assert ended == [1 - retired] * 5 and not play.lengths[retired].any()

@@ -173,3 +173,12 @@ def test_a_report_charts_each_reward_term_with_its_weight(tmp_path, visit, width
     assert texts(chart_of(page, HOSTILE), ".legend > span") == ["new: size", "new: mean"]
     page = visit(sparring.report(old), width)
     assert (texts(page, ".chart h3"), texts(page, ".strip")) == (["Return", "Clip fraction"], [])
+
+
+def test_a_dogfight_is_drawn_with_its_missiles_to_the_end(tmp_path, visit):
+    page = visit(replay(tmp_path, player="pursue", game="dogfight", task="missile"))
+    pictures = set()
+    for key in ("Home", "End", "Shift+ArrowLeft"):
+        page.keyboard.press(key)
+        pictures.add(page.locator("#stage canvas").evaluate("canvas => canvas.toDataURL()"))
+    assert len(pictures) == 3
