@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from sparring import Array, BatchEnv
-from sparring.games.dogfight.fight import CRASHED, SHOT, STEP_S, Fight
+from sparring.games.dogfight.fight import CRASHED, MOST_STEPS, SHOT, STEP_S, Fight
 from sparring.games.dogfight.jet import Jet
 from sparring.games.dogfight.missile import Missile
 from sparring.games.dogfight.spec import ACTION, OBSERVATION, describe, read_rules
@@ -40,6 +40,11 @@ class Dogfight(BatchEnv):
             if fight.over:
                 self._end(game, fight)
             self._show(game)
+
+    def stagger(self) -> None:
+        """Each game's first fight has another share of the time left."""
+        for game, fight in self.fights.items():
+            fight.steps = MOST_STEPS * game // self.games
 
     def retire(self, games: Array) -> None:
         self.acting[games] = False
