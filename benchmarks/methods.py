@@ -10,8 +10,10 @@ from typing import Any, NamedTuple
 import sparring
 
 _NOISY = f"{Path(__file__).with_name('noisy.py')}:make"
+_MSE: dict[str, Any] = {"net.value": "mse"}
 _VALUES = {kind: {"net.value": kind} for kind in ("mse", "two_hot", "hl_gauss")}
-_TEACHER = {"net.hidden": [64, 64], "learner.lr": 1e-3}
+_FINE = {f"{kind}, 65 bins": {"net.value": kind, "net.value_bins": 65} for kind in ("two_hot", "hl_gauss")}
+_TEACHER = _MSE | {"net.hidden": [64, 64], "learner.lr": 1e-3}
 
 
 class Study(NamedTuple):
@@ -21,17 +23,17 @@ class Study(NamedTuple):
 
 
 def _studies(folder: Path) -> dict[str, Study]:
-    taught = {
+    taught = _MSE | {
         "learner.teacher": str(folder / "teacher" / "small-1"),
         "learner.teacher_weight": [[0, 1], [1.5e6, 0]],
     }
-    lag: dict[str, Any] = {"learner.publish_every": 64}
-    vtrace: dict[str, Any] = {"learner.returns": "vtrace"}
-    # The variant `mse` is the default: it also stands for GAE at low lag, and for a student with no teacher.
+    lag = _MSE | {"learner.publish_every": 64}
+    vtrace = _MSE | {"learner.returns": "vtrace"}
+    # The variant `mse` also stands for GAE at low lag, and for a student with no teacher.
     lags = {"vtrace": vtrace, "gae, high lag": lag, "vtrace, high lag": vtrace | lag}
     return {
-        "value": Study("geese", 2_000_000, _VALUES),
-        "noise": Study(_NOISY, 150_000, _VALUES),
+        "value": Study("geese", 2_000_000, _VALUES | _FINE),
+        "noise": Study(_NOISY, 150_000, _VALUES | _FINE),
         "lag": Study("geese", 2_000_000, lags),
         "teacher": Study("geese", 4_000_000, {"small": _TEACHER}),
         "student": Study("geese", 2_000_000, {"taught": taught}),

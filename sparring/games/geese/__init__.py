@@ -17,6 +17,7 @@ _PRESET = {
     "rollout.envs": 512,
     "net.hidden": [256, 256, 256],
     "net.activation": "relu",
+    "net.value": "hl_gauss",
     "learner.batch": 4096,
     "learner.lr": 4e-4,
     "learner.gamma": 0.997,
