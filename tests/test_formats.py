@@ -33,7 +33,7 @@ def test_a_released_policy_plays_as_it_did(expected):
         assert policy.value(observation) == pytest.approx(value, rel=1e-3)
 
 
-@pytest.mark.parametrize("released", ["1", "3", "4", "5"])
+@pytest.mark.parametrize("released", ["1", "3", "4", "5", "6"])
 def test_a_released_run_resumes(tmp_path, released):
     folder = shutil.copytree(FORMATS / released / "pendulum", tmp_path / "run")
     run = sparring.train("Pendulum-v1", run_dir=folder, steps=3072, serial=True, quiet=True)

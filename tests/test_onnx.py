@@ -24,6 +24,10 @@ GAMES = {
     "duel": ("duel", {}),
     "geese": ("geese", {}),
     "Pendulum": ("Pendulum-v1", {"rollout.temperature": 0.5}),
+    "relations": (
+        "examples/skirmish.py:Skirmish",
+        {"net.transformer": 1, "net.pairs": [8, 8], "net.core": "gru"},
+    ),
     "Dict": (named("Nested"), {"net.core": "gru"}),
 }
 

@@ -15,11 +15,12 @@ from sparring.data.batch import gather
 from sparring.data.layout import STEP, Layout
 from sparring.envs.find import make_env
 from sparring.nets.roles import make_policies
+from sparring.training.estimates import Estimates
 from sparring.training.trainer import Trainer
 from tests import probe_games
 from tests.deployment.programs import ROOT
 from tests.games import named
-from tests.playing import config_of, scramble
+from tests.playing import batch_of, config_of, record, scramble
 from tests.running import metrics
 from tests.test_serial_runs import train
 
@@ -40,6 +41,36 @@ def test_each_value_head_has_its_terms_discount_and_weight(tmp_path, value, head
     policy = sparring.load(train(tmp_path, WAIT, 12_000, learner__gamma=0.1, learner__lr=0.003, **settings))
     assert policy.act(0)[0] == (expected > 1)
     assert policy.value(0) == pytest.approx(expected, abs=0.25)
+
+
+class TwoGoals(probe_games.Wait):
+    """Five steps that each pay 1 `now`. The second and the fourth pay 8 `later` too."""
+
+    def step(self, action):
+        self.place += 1
+        terms = {"now": 1.0, "later": 8.0 * (self.place in (2, 4))}
+        return self.place % 5, sum(terms.values()), self.place == 5, False, {"reward_terms": terms}
+
+
+@pytest.mark.parametrize(
+    ("ends_at", "expected"),
+    [([], [5, 10, 4, 8, 0]), ("later", [4, 8, 4, 8, 0]), ("now", [0, 8, 0, 8, 0])],
+)
+def test_a_heads_return_ends_at_its_event_whatever_follows(ends_at, expected):
+    """The head's values are all 2, and must not leak across the event either."""
+    config = config_of(
+        f"{__file__}:TwoGoals",
+        net__value_heads={"next": {"terms": "later", "gamma": 0.5, "ends_at": ends_at}},
+        reward__weights={"now": 0},  # An event counts whatever its weight.
+        learner__gamma=1,
+        learner__gae_lambda=1,
+    )
+    env = make_env(config, 1)
+    trainer = Trainer(config, env.spec).roles[""]
+    steps = trainer.to_device(batch_of(env.spec, record(env, 5)[0]), 0)
+    after, values = torch.zeros(0, trainer.policy.width), torch.tensor([[0.0], [2]]).expand(2, 5)
+    targets = Estimates(trainer.policy.value, values, after, steps.log_probs, steps, config).targets("gae")
+    assert targets[1].tolist() == expected
 
 
 def test_a_value_head_needs_the_games_terms(tmp_path):

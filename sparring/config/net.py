@@ -16,6 +16,7 @@ class ExtraValue(Group):
     terms: Annotated[list[str], BeforeValidator(as_list)] = Field(min_length=1)
     gamma: Float | None = Field(None, ge=0, le=1)
     weight: Float = Field(1.0, ge=0)
+    ends_at: Annotated[list[str], BeforeValidator(as_list)] = Field([])
 
 
 class Net(Group):
@@ -58,6 +59,15 @@ class Net(Group):
         max_length=64,
         description="Widths of the layers that encode each unit of a list.",
     )
+    transformer: Int = Field(
+        0, ge=0, le=64, description="Blocks of [a Transformer](units.md#relations) over each list's units."
+    )
+    transformer_heads: Int = Field(
+        4, ge=1, le=64, description="Its attention heads, which must divide the last of `net.units`."
+    )
+    pairs: list[Filters] = Field(
+        [], max_length=64, description="Filters of convolutions over the grid of each list's pairs of units."
+    )
     attention: bool = Field(
         True, description="A pointer scores each unit by its encoding. `false` scores the slots by number."
     )
@@ -78,7 +88,7 @@ class Net(Group):
         {},
         max_length=32,
         description="[More value heads](returns.md#several-value-heads) by name, each with its reward "
-        "`terms`, and at will its `gamma` and `weight`.",
+        "`terms`, and at will its `gamma`, `weight` and `ends_at`.",
     )
 
     @property
@@ -89,6 +99,20 @@ class Net(Group):
         """[value heads, terms]. The first head has those that no other has."""
         others = [[term in head.terms for term in terms] for head in self.value_heads.values()]
         return [[not any(own[number] for own in others) for number in range(len(terms))], *others]
+
+    def endings_by_head(self, terms: Sequence[str]) -> list[list[bool]]:
+        """[value heads, terms]: a head's return ends with a step that earns any of these."""
+        others = [[term in head.ends_at for term in terms] for head in self.value_heads.values()]
+        return [[False] * len(terms), *others]
+
+    @model_validator(mode="after")
+    def _whole_attention_heads(self) -> Self:
+        if self.transformer and self.units[-1] % self.transformer_heads:
+            raise ValueError(
+                f"net.transformer_heads is {self.transformer_heads}, and must divide the last of net.units, "
+                f"which is {self.units[-1]}"
+            )
+        return self
 
     @model_validator(mode="after")
     def _one_kind_of_convolution(self) -> Self:

@@ -41,9 +41,12 @@ def check_settings(config: Config, spec: GameSpec) -> None:
                 f"{board.shape}; move its channels last, or set net.conv=[]"
             )
         convolved_shape(board, config.net)
+    if (config.net.transformer or config.net.pairs) and not any(leaf.units for leaf in spec.observations):
+        key = "net.transformer" if config.net.transformer else "net.pairs"
+        raise InputError(f"{key} needs an observation that is a sparring.Units, and {config.game} has none")
     named = {term: f"reward.weights.{term}" for term in config.reward.weights}
     for name, head in config.net.value_heads.items():
-        named |= {term: f"{term} in net.value_heads.{name}" for term in head.terms}
+        named |= {term: f"{term} in net.value_heads.{name}" for term in (*head.terms, *head.ends_at)}
     for term, place in named.items():
         if term not in spec.reward_terms:
             known = ", ".join(spec.reward_terms)

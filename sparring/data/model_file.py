@@ -15,7 +15,7 @@ from sparring.data.layout import Array
 from sparring.data.spec import GameSpec
 from sparring.errors import InputError
 
-FORMAT = 5
+FORMAT = 6
 OPTIMIZER_PREFIX = "optimizer/"
 OBJECTIVE_PREFIX = "objective/"  # Of an objective's tensors, and of its figure.
 

@@ -194,7 +194,7 @@ def _features(shared: Tensor, keys: Tensors, count: int) -> Features:
 
 def _encoder(leaf: Leaf, settings: Net) -> Encoder:
     if leaf.units:
-        return UnitEncoder(leaf, settings.units)
+        return UnitEncoder(leaf, settings)
     if is_grid(leaf) and settings.torus:
         return TorusEncoder(leaf, settings.torus)
     return ConvEncoder(leaf, settings) if is_grid(leaf) and settings.conv else make_encoder(leaf)

@@ -56,7 +56,7 @@ class Errors:
             rewards, values: [K, B].
             following: [K, B] from `next_values`.
             ends: [B] bool, true on the last step of each unroll.
-            gammas: [K, 1].
+            gammas: [K, 1] or [K, B].
         """
         return cls(torch.addcmul(rewards - values, gammas, following), gammas * ~ends, longest)
 

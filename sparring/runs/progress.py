@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from sparring.data.spec import GameSpec
 
-FORMAT = 5
+FORMAT = 6
 
 
 class State(StrEnum):

@@ -25,7 +25,7 @@ class Steps:
     advice: Tensors  # A teacher's [B, elements, values] logits, or [B, elements, 2] log deviation and mean.
     rewards: Tensor  # [B] the weighted sum of the terms.
     rewards_by_head: Tensor  # [K, B]
-    gammas: Tensor  # [K, 1]
+    gammas: Tensor  # [K, 1], or [K, B] and 0 where a head's return ends.
     ends: Tensor  # [B]
     terminated: Tensor  # [B]
     following: Tensors  # [U, ...] the observation after each end that is no termination; empty if U is 0.

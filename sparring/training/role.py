@@ -43,9 +43,10 @@ class RoleTrainer:
         self._floor = EntropyFloor(config.learner, spec)
         self._average = Average(self.policy, config.learner.average)
         self._terms_by_head = np.array(config.net.terms_by_head(spec.reward_terms))
+        self._endings_by_head = np.array(config.net.endings_by_head(spec.reward_terms))
         gammas = [None, *(head.gamma for head in config.net.value_heads.values())]
-        self._gammas = torch.tensor(
-            [[config.learner.gamma if gamma is None else gamma] for gamma in gammas], device=device
+        self._gammas = np.array(
+            [[config.learner.gamma if gamma is None else gamma] for gamma in gammas], np.float32
         )
         self._advised = spec.actions if config.learner.teacher else ()
         self._uniform_entropy = self._lr = 0.0
@@ -122,6 +123,9 @@ class RoleTrainer:
         weights = np.array(self._config.reward.weights_at(spec.reward_terms, steps_trained), np.float32)
         by_head = np.einsum("bt,kt->kb", columns["reward"], self._terms_by_head * weights)
         rewards = tensor(by_head if len(by_head) == 1 else np.vstack([by_head, columns["reward"] @ weights]))
+        gammas = self._gammas
+        if self._endings_by_head.any():
+            gammas = gammas * ~(self._endings_by_head @ (columns["reward"] != 0).T)
         steps = Steps(
             observations={leaf.name: tensor(columns[leaf.name]) for leaf in spec.observations},
             masks={leaf.name: tensor(columns[mask_column(leaf)]) for leaf in spec.actions if leaf.restricted},
@@ -135,7 +139,7 @@ class RoleTrainer:
             advice={leaf.name: tensor(columns[advice_column(leaf)]) for leaf in self._advised},
             rewards=rewards[-1],
             rewards_by_head=rewards[: len(by_head)],
-            gammas=self._gammas,
+            gammas=tensor(gammas),
             ends=tensor(batch.ends),
             terminated=tensor(batch.terminated),
             following={
