@@ -14,6 +14,7 @@ from sparring.acting.actors import PolicyActor
 from sparring.data.model_file import ModelFile, decode
 from sparring.envs.find import make_env
 from sparring.envs.gymnasium_vector import GymnasiumVector
+from sparring.envs.presets import probe
 from sparring.runs.players import read_playable
 from sparring.training.trainer import Trainer
 from tests import own_code
@@ -258,3 +259,15 @@ def test_a_factory_may_be_annotated_with_names_that_only_a_type_checker_has(tmp_
         "import gymnasium\ndef make(size: Absent = 1) -> Absent: return gymnasium.make('CartPole-v1')"
     )
     assert make_env(config_of(f"{file}:make", game_args={"size": 2}), 3).games == 3
+
+
+sized = sparring.Game(make=Counter, preset=lambda length=5: {"net.hidden": [4, length]})
+
+
+def test_a_preset_may_depend_on_the_game_args():
+    def hidden(**game_args):
+        return probe(config_of(f"{__file__}:sized", game_args=game_args))[1]["net.hidden"]
+
+    assert (hidden(), hidden(length=9)) == ([4, 5], [4, 9])
+    with pytest.raises(sparring.InputError, match="does not take these game_args"):
+        hidden(depth=1)

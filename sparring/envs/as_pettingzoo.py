@@ -15,7 +15,7 @@ from sparring.data.spec import Leaf
 from sparring.envs.adapt import adapt, pettingzoo_api
 from sparring.envs.atari import is_atari
 from sparring.envs.batch_env import BatchEnv
-from sparring.envs.factories import call
+from sparring.envs.factories import call, preset_of
 from sparring.envs.find import find_game, make_env
 from sparring.envs.masks import MASK, unpad_mask
 from sparring.envs.registries import GymnasiumId
@@ -28,7 +28,7 @@ ByAgent = dict[str, Any]
 def make(game: str, **game_args: Any) -> Any:
     """A PettingZoo game's own env, or any other game as a ParallelEnv."""
     found = find_game(config := merge(given_settings(game, {"game_args": game_args})))
-    config = merge(found.preset, config.model_dump(exclude_unset=True))
+    config = merge(preset_of(found, config), config.model_dump(exclude_unset=True))
     render_mode = game_args.get("render_mode")
     if found.make and not (isinstance(found.make, GymnasiumId) and is_atari(found.make.spec)):
         env = call(config.game, found.make, arguments=config.game_args)

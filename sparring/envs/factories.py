@@ -33,6 +33,13 @@ def call[Made](game: str, factory: Callable[..., Made], *first: Any, arguments: 
         raise
 
 
+def preset_of(game: Game, config: Config) -> Mapping[str, Any]:
+    """The Game's own, for the `game_args` that were given."""
+    return (
+        call(config.game, game.preset, arguments=config.game_args) if callable(game.preset) else game.preset
+    )
+
+
 def game_of(factory: Callable[..., Any], config: Config) -> Game:
     """Calls a function once, since only its result tells whether it makes envs or a Game."""
     if isinstance(factory, type):
@@ -55,6 +62,7 @@ def game_of(factory: Callable[..., Any], config: Config) -> Game:
         make=without_taken(made.make),
         make_batch=without_taken(made.make_batch),
         describe=without_taken(made.describe),
+        preset=(callable(made.preset) and without_taken(made.preset)) or made.preset,
     )
 
 

@@ -24,7 +24,7 @@ class Game:
         make: returns one Gymnasium or PettingZoo env.
         make_batch: takes a number of games, and returns a BatchEnv.
         describe: returns the BatchEnv's spec, which spares the coordinator loading its engine.
-        preset: settings that replace the defaults.
+        preset: settings that replace the defaults, or a function that takes the `game_args` and returns them.
         bots: by name, functions from the BatchEnv and seeds to an Actor.
         drawing: a script, or a folder of scripts, that draws what `BatchEnv.scene` gives, for replays.
         kaggle: how the game looks on Kaggle.
@@ -35,7 +35,7 @@ class Game:
     make: Callable[..., Any] | None = None
     make_batch: Callable[..., BatchEnv] | None = None
     describe: Callable[..., GameSpec] | None = None
-    preset: Mapping[str, Any] = field(default_factory=dict)
+    preset: Mapping[str, Any] | Callable[..., Mapping[str, Any]] = field(default_factory=dict)
     bots: Mapping[str, Bot] = field(default_factory=dict)
     drawing: Path | None = None
     kaggle: Kaggle | None = None

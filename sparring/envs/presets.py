@@ -10,7 +10,7 @@ from sparring.data.structure import check_structure
 from sparring.envs.adapt import refuse_seat_settings
 from sparring.envs.atari import is_atari
 from sparring.envs.env_list import EnvList
-from sparring.envs.factories import call
+from sparring.envs.factories import call, preset_of
 from sparring.envs.find import find_game, make_env, without_isolation
 from sparring.envs.gymnasium_vector import GymnasiumVector
 from sparring.envs.machine import usable_cores
@@ -62,7 +62,8 @@ def probe(config: Config, timed: bool = False) -> tuple[GameSpec, dict[str, Any]
     """
     game = find_game(config)
     # The Game's preset may hold roles, teams or game_args, on which the spec depends.
-    config = merge(game.preset, config.model_dump(exclude_unset=True))
+    own = flatten(preset_of(game, config))
+    config = merge(own, config.model_dump(exclude_unset=True))
     native, zoo, played, pace, inferred = False, False, None, None, dict[str, Any]()
     if game.describe:
         if game.make_batch:
@@ -115,7 +116,7 @@ def probe(config: Config, timed: bool = False) -> tuple[GameSpec, dict[str, Any]
         )
         # A bot may look into its game, which isolation forbids.
         preset |= slow_preset(pace, chosen, usual, not game.bots and "rollout.isolation" not in chosen)
-    preset |= inferred | (own := flatten(game.preset))
+    preset |= inferred | own
     if config.rollout.isolation == "process" and not {"rollout.isolation", "rollout.envs"} <= own.keys():
         preset["rollout.envs"] = ISOLATED_GAMES
     return spec, preset

@@ -21,6 +21,7 @@ from sparring.data.fit import check_settings
 from sparring.data.layout import STEP, Layout
 from sparring.data.spec import GameSpec, Leaf
 from sparring.envs.batch_env import BatchEnv
+from sparring.envs.factories import preset_of
 from sparring.envs.find import find_game, make_env
 from sparring.envs.game import Game
 from sparring.envs.kaggle_games import KaggleGames
@@ -54,10 +55,11 @@ def check(
     check_count(episodes)
     asked = given_settings(os.fspath(game), settings or {})
     found, given = find_game(merge(asked)), asked | _PLAIN
+    own = preset_of(found, merge(asked))
     # A game that asks for isolation may allow only one instance in a process.
     games = (
         1
-        if merge(found.preset, asked).rollout.isolation == "process"
+        if merge(own, asked).rollout.isolation == "process"
         else _GAMES
         if found.make_batch
         else _PYTHON_GAMES
@@ -65,7 +67,7 @@ def check(
     findings = Findings()
     result: dict[str, Any] = {"game": given["game"], "bots": list(found.bots)}
     try:
-        with closing(make_env(merge(found.preset, given), games)) as env:
+        with closing(make_env(merge(own, given), games)) as env:
             result |= _describe_spec(env.spec)
             lengths = try_episodes(env, findings, episodes, max_steps)
             result |= {"episodes": len(lengths), "infos": list(env.take_infos(np.arange(0)))}
