@@ -9,7 +9,7 @@ KAGGLE := kaggle-environments==1.33.3
 DEVICE ?= cpu
 
 .PHONY: install demo test pytest lint types test-long test-learning wheels image smoke test-cluster
-.PHONY: chaos soak fleet benchmark benchmark-rest ablation generate lock
+.PHONY: chaos soak fleet benchmark benchmark-rest ablation generate lock football test-football
 
 install: $(INSTALLED)
 
@@ -53,6 +53,14 @@ test-long: install
 
 test-learning: install
 	$(BIN)/pytest -m learning -s
+
+# The wheel stays in build/football, so the engine is compiled only once.
+football: install
+	$(BIN)/python -m tools.build_football build/football
+	$(INSTALL) --no-index --find-links build/football gfootball
+
+test-football: football
+	$(BIN)/pytest -m football
 
 # For a build without a network. The wheels are for the image's Python, on this machine's kind of Linux.
 wheels: install

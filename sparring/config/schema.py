@@ -316,7 +316,7 @@ class Autoscale(Group):
 
 class Config(Group):
     game: str = Field(
-        description="`duel`, `duel-paper`, `geese`, `lux`, a Gymnasium or PettingZoo id, "
+        description="`duel`, `duel-paper`, `football`, `geese`, `lux`, a Gymnasium or PettingZoo id, "
         "`pkg.module:make` or `file.py:make`."
     )
     game_args: dict[str, JsonValue] = Field({}, description="Keyword arguments for the env or its factory.")
