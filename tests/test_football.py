@@ -67,17 +67,17 @@ def test_masks_follow_the_ball(changes, legal):
 
 
 def test_each_checkpoint_pays_once_between_goals():
-    rewards = Rewards()
+    rewards = Rewards(position_of(ball=23 + 0j))  # The left's rings are two metres apart.
     for changes, full_time, (goal, win, rings) in [
-        ({"ball": 0j}, False, (0, 0, 0)),
-        ({"ball": 34 + 0j}, False, (0, 0, 7)),
+        ({"ball": 25 + 0j, "owner": NOBODY}, False, (0, 0, 0)),
+        ({"ball": 30.5 + 0j}, False, (0, 0, 3 + 3)),
         ({"ball": 20 + 0j}, False, (0, 0, 0)),
-        ({"ball": 50 + 0j, "owner": NOBODY}, False, (0, 0, 0)),
-        ({"ball": -3 + 0j, "owner": 3}, False, (0, 0, -1)),
-        ({"score": (1, 0)}, False, (1, 0, 3)),
-        ({"score": (1, 0), "ball": 3 + 0j}, False, (0, 0, 1)),
-        ({"score": (1, 1)}, False, (-1, 0, -10)),
-        ({"score": (1, 2)}, True, (-1, -1, -10)),
+        ({"ball": 52 + 4j, "owner": NOBODY}, False, (0, 0, 10)),
+        ({"ball": -16 + 0j, "owner": 3}, False, (0, 0, -16)),
+        ({"score": (1, 0), "ball": 0j}, False, (1, 0, 13 + 3)),
+        ({"score": (1, 0), "ball": 27.5 + 0j}, False, (0, 0, 16)),
+        ({"score": (1, 1), "ball": 0j}, False, (-1, 0, -32)),
+        ({"score": (1, 2), "ball": 0j}, True, (-1, -1, -32)),
     ]:
         earned = rewards.earned(position_of(**changes), full_time)
         assert earned == pytest.approx((goal, win, rings * CHECKPOINT)), changes

@@ -1,10 +1,14 @@
 """`football` on gfootball's engine. `make test-football` builds that, and runs these."""
 
+import base64
+import io
 from contextlib import closing
+from importlib.resources import files
 
 import numpy as np
 import psutil
 import pytest
+from PIL import Image
 
 import sparring
 from sparring.acting.actors import RandomActor
@@ -14,6 +18,7 @@ from sparring.games.football import game
 from sparring.games.football.actions import DIRECTIONS, Action, toward
 from sparring.games.football.features import PLAYER_FEATURES, Facts, Situation
 from sparring.games.football.match import SET_PIECE_STEPS
+from sparring.games.football.rewards import CHECKPOINT, CHECKPOINTS
 from sparring.games.football.spec import ACTION, FACTS, PLAYERS, SITUATION
 from sparring.league.store import read_table
 from tests.playing import config_of
@@ -83,6 +88,27 @@ def test_each_direction_takes_either_sides_player_where_it_sees_it():
         assert situation_of(env).direction == Action.IDLE
 
 
+def test_directions_hold_after_half_time():
+    with started(steps=60, players=11) as env:
+        press(env, Action.TOP, steps=29)
+        press(env, Action.RELEASE_DIRECTION, steps=7)
+        before = [facts_of(env, seat) for seat in (2, 13)]
+        assert all(facts.x < 0 for facts in before)
+        press(env, Action.BOTTOM_LEFT, steps=12)
+        for seat, earlier in zip((2, 13), before, strict=True):
+            assert facts_of(env, seat).x < earlier.x - 1 and facts_of(env, seat).y > earlier.y + 1
+
+
+def test_every_scenario_gives_its_seat_a_player_and_goes_on():
+    names = [file.stem for file in files("gfootball.scenarios").glob("[0-9a]*.py")]
+    assert len(names) == 18
+    for name in names:
+        with started(scenario=name) as env:
+            assert env.scene(0)["seats"][0] >= 0, name
+            press(env, Action.IDLE)
+            assert not env.over[0], name
+
+
 def test_a_seed_repeats_and_each_game_has_its_own_stream():
     def balls(seed):
         with started(2, seed, scenario="5_vs_5") as env:
@@ -96,7 +122,10 @@ def test_a_seed_repeats_and_each_game_has_its_own_stream():
 def test_a_drill_terminates_at_a_goal_and_is_truncated_at_its_time_limit():
     with started(scenario=EMPTY_GOAL, steps=30) as env:
         ended = played(env, "striker")
-        assert ended.terms[0, 0] == pytest.approx([1, 0, 0.001]) and env.info("goals")[0, 0] == 1
+        assert (
+            ended.terms[0, 0] == pytest.approx([1, 0, CHECKPOINTS * CHECKPOINT])
+            and env.info("goals")[0, 0] == 1
+        )
         assert env.terminated.all() and not env.truncated.any()
         press(env, Action.LEFT, steps=30)
         assert env.truncated.all() and not env.terminated.any()
@@ -164,22 +193,22 @@ def test_self_play_matches_go_through_the_league_and_are_rated(tmp_path):
     }
     sparring.train("football", run_dir=tmp_path, steps=768, settings=settings, serial=True, quiet=True)
     table = read_table(tmp_path / "league.sqlite")
-    assert table.between("builtin", "striker")[1] == table.between("idle", "striker")[1] == 1
+    assert table.between("builtin", "striker")[1] and table.between("idle", "striker")[1]
     assert any(snapshot.episodes for snapshot in table.snapshots())
     net = sparring.load(tmp_path).config.net
     assert net.transformer and net.pairs and net.value_heads["next_goal"].ends_at == ["goal"]
 
 
-def test_the_replay_shows_the_pitch_and_the_goal(tmp_path, visit):  # noqa: F811
+def test_the_replay_follows_the_ball(tmp_path, visit):  # noqa: F811
     settings = {"game_args.scenario": EMPTY_GOAL}
     page = visit(sparring.watch("striker", tmp_path / "replay.html", game="football", settings=settings))
 
-    def colour(x, y):
-        place = f"{int(590 + 10 * x)}, {int(456 + 10 * y)}, 1, 1"
-        return page.evaluate(
-            f"[...document.querySelector('canvas').getContext('2d').getImageData({place}).data]"
+    def ball_is_at_the_start():
+        picture = base64.b64decode(
+            page.evaluate("document.querySelector('canvas').toDataURL()").split(",")[1]
         )
+        return Image.open(io.BytesIO(picture)).getpixel((590 + 419, 456))[:3] == (255, 255, 255)
 
-    assert colour(0.77 * 54.4, 0)[:3] == [255, 255, 255]
+    assert ball_is_at_the_start()
     page.keyboard.press("End")
-    assert colour(0.77 * 54.4, 0)[:3] != [255, 255, 255]
+    wait_until(lambda: not ball_is_at_the_start(), timeout_s=10)

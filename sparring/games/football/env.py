@@ -26,7 +26,7 @@ class Football(BatchEnv):
         self._sides = np.array(self.spec.seat_teams)
         self._signs = 1 - 2 * self._sides[:, None]
         self._matches = [Match(self._scenario) for _ in range(games)]
-        self._rewards = [Rewards() for _ in range(games)]
+        self._rewards: dict[int, Rewards] = {}
 
     def reset(self, seeds: np.random.SeedSequence) -> None:
         self._streams = [np.random.default_rng(seed) for seed in seeds.generate_state(self.games, np.uint64)]
@@ -81,7 +81,7 @@ class Football(BatchEnv):
 
     def _start(self, game: int) -> None:
         self._matches[game].start(int(self._streams[game].integers(1 << 31)))
-        self._rewards[game] = Rewards()
+        self._rewards[game] = Rewards(self._matches[game].position)
         self.acting[game] = True
         self._observe(game, self.observations)
 

@@ -1,44 +1,48 @@
 """The reward terms. Each is zero-sum, and is given here for the left side."""
 
-import math
-
-from sparring.games.football.position import GOAL, METRES_X, METRES_Y, NOBODY, Position
+from sparring.games.football.position import GOAL, NOBODY, Position
 
 TERMS = ("goal", "win", "checkpoint")
+_RINGS = 16
+CHECKPOINTS = 2 * _RINGS
 # So small that an episode's return still reads as its goals. The presets weigh it up.
-CHECKPOINT = 0.0001
-CHECKPOINTS = 10
-# Distances from the goal, in half lengths of the pitch as the engine measures it.
-_OUTERMOST, _INNERMOST = 0.99, 0.19
+CHECKPOINT = 2**-15  # A power of two, so that the two sides' cancel exactly.
 
 
 class Rewards:
     """One episode's.
 
-    Checkpoints follow Kurach et al. 2020: a side earns each of ten rings around the goal when it first has
-    the ball within it, and those that remain when it scores. They start again at every goal.
+    Rings around each goal are evenly spaced out to where the ball started. Each holds two checkpoints: one
+    for carrying the ball into it, like those of Kurach et al. 2020, and one for sending it there in any way.
+    The first draws a policy to where shots go in, and the second makes it shoot. A goal earns all that
+    remain, and renews them.
     """
 
-    def __init__(self) -> None:
-        self._score, self._rings = (0, 0), [0, 0]
+    def __init__(self, first: Position) -> None:
+        self._renew(first)
 
     def earned(self, position: Position, full_time: bool) -> tuple[float, float, float]:
-        before, (left, right) = self._rings[0] - self._rings[1], position.score
+        before, (left, right) = self._lead(), position.score
         goal = left - right - (self._score[0] - self._score[1])
+        if position.owner != NOBODY:
+            self._side = position.players[position.owner].side
         if goal:
-            self._rings[goal < 0] = CHECKPOINTS
-        elif position.owner != NOBODY:
-            side = position.players[position.owner].side
-            self._rings[side] = max(
-                self._rings[side], _rings_reached(-position.ball if side else position.ball)
-            )
-        rings = self._rings[0] - self._rings[1] - before
+            self._carried[goal < 0] = self._sent[goal < 0] = _RINGS
+        elif (side := self._side) != NOBODY:
+            target = -GOAL if side else GOAL
+            rings = int(_RINGS * (1 - abs(target - position.ball) / abs(target - self._start)))
+            self._sent[side] = max(self._sent[side], rings)
+            if position.owner != NOBODY:
+                self._carried[side] = max(self._carried[side], rings)
+        checkpoints = self._lead() - before
         if goal:
-            self._score, self._rings = position.score, [0, 0]
-        return goal, full_time * ((left > right) - (left < right)), CHECKPOINT * rings
+            self._renew(position)
+        return goal, full_time * ((left > right) - (left < right)), CHECKPOINT * checkpoints
 
+    def _lead(self) -> int:
+        return self._carried[0] + self._sent[0] - self._carried[1] - self._sent[1]
 
-def _rings_reached(ball: complex) -> int:
-    distance = math.hypot((GOAL - ball.real) / METRES_X, ball.imag / METRES_Y)
-    inward = (_OUTERMOST - distance) / (_OUTERMOST - _INNERMOST) * (CHECKPOINTS - 1)
-    return min(max(math.floor(inward) + 1, 0), CHECKPOINTS)
+    def _renew(self, position: Position) -> None:
+        self._score, self._start = position.score, position.ball
+        self._carried, self._sent = [0, 0], [0, 0]
+        self._side = NOBODY  # That had the ball last.
