@@ -73,6 +73,13 @@ def test_wrong_game_args_are_named(game_args, message):
         sparring.make("football", **game_args)
 
 
+def test_it_plays_as_a_pettingzoo_env():
+    with closing(sparring.make("football", scenario=EMPTY_GOAL, render_mode="ansi")) as env:
+        observations, _ = env.reset(seed=0)
+        assert env.observation_space("left").contains(observations["left"])
+        assert env.step({"left": Action.RIGHT})[0]["left"]["situation"][2] == Action.RIGHT
+
+
 def test_each_direction_takes_either_sides_player_where_it_sees_it():
     with started(scenario="5_vs_5", players=4) as env:
         for direction in DIRECTIONS:

@@ -1,4 +1,4 @@
-"""The Transformer and the pair net. The oracle takes one observation's present units, one or two at a time."""
+"""The Transformer and the pair net. The oracle takes the present units, one or two at a time."""
 
 import math
 

@@ -103,7 +103,8 @@ def compile_engine(engine: Path, work: Path, boost: Path, package: Path) -> None
         *("g++", "-std=c++17", "-O3", "-w", "-fPIC", "-fvisibility=hidden", "-shared"),
         *("-DBOOST_BIND_GLOBAL_PLACEHOLDERS", "-DBOOST_ALLOW_DEPRECATED_HEADERS"),  # These only quieten it.
         *(f"-I{folder}" for folder in (*folders, sysconfig.get_path("include"))),
-        *(work / "engine.cpp", engine / "ai.cpp", package / BOOST_PYTHON, *system),
+        *(work / "engine.cpp", engine / "ai.cpp", package / BOOST_PYTHON),
+        *system,
         *("-Wl,-rpath,$ORIGIN", "-o", package / "_gameplayfootball.so"),
     )
 

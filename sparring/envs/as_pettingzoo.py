@@ -28,7 +28,9 @@ ByAgent = dict[str, Any]
 def make(game: str, **game_args: Any) -> Any:
     """A PettingZoo game's own env, or any other game as a ParallelEnv."""
     found = find_game(config := merge(given_settings(game, {"game_args": game_args})))
-    config = merge(preset_of(found, config), config.model_dump(exclude_unset=True))
+    playing = {key: value for key, value in config.game_args.items() if key != "render_mode"}
+    preset = preset_of(found, config.model_copy(update={"game_args": playing}))
+    config = merge(preset, config.model_dump(exclude_unset=True))
     render_mode = game_args.get("render_mode")
     if found.make and not (isinstance(found.make, GymnasiumId) and is_atari(found.make.spec)):
         env = call(config.game, found.make, arguments=config.game_args)

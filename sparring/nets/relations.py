@@ -40,7 +40,7 @@ class TransformerBlock(nn.Module):
         unseen = (empty.permute(1, 2, 0)[:, None] * EMPTY).to(query.dtype)  # [B, 1, 1, S]
         odds = torch.add(unseen, query @ key.transpose(2, 3), alpha=self.score_scale).softmax(3)
         attended = (odds @ value).permute(2, 0, 1, 3).flatten(2)
-        units = units + self.residual_scale * self.merge(attended)
+        units = units.add(self.merge(attended), alpha=self.residual_scale)
         return units.add(self.narrow(self.widen(_normalized(units)).relu()), alpha=self.residual_scale)
 
 
