@@ -316,8 +316,8 @@ class Autoscale(Group):
 
 class Config(Group):
     game: str = Field(
-        description="`dogfight`, `duel`, `duel-paper`, `geese`, `lux`, a Gymnasium or PettingZoo id, "
-        "`pkg.module:make` or `file.py:make`."
+        description="`dogfight`, `duel`, `duel-paper`, `football`, `geese`, `lux`, a Gymnasium or "
+        "PettingZoo id, `pkg.module:make` or `file.py:make`."
     )
     game_args: dict[str, JsonValue] = Field({}, description="Keyword arguments for the env or its factory.")
     seed: Int = Field(0, ge=0, lt=1 << 63, description="Seeds the weights and every game (`--seed`).")
