@@ -214,6 +214,8 @@ def test_what_cannot_work_is_refused(file, tmp_path, monkeypatch):
     search = Search(seconds=1)
     refused("greedy is no policy", sparring.evaluate, "greedy", game="geese", search=search)
     refused("net.core=gru", sparring.evaluate, geese_policy(tmp_path, **{"net.core": "gru"}), search=search)
+    ending = geese_policy(tmp_path, **{"net.value_heads": {"next": {"terms": "rank", "ends_at": "rank"}}})
+    refused("ends_at", sparring.evaluate, ending, search=search)
     refused("Kaggle allows 1 s", sparring.export, file, "kaggle", tmp_path / "main.py", search=search)
     refused("only the network", sparring.export, file, "onnx", tmp_path / "net.onnx", symmetries=True)
     spec = sparring.describe(VECTOR, spaces.MultiDiscrete([2, 2]))

@@ -203,6 +203,7 @@ def test_the_autopilot_reaches_what_it_is_told_but_stays_off_the_floor(heading, 
 def test_pursue_shoots_down_straight(settings):
     result = sparring.evaluate("pursue", 2, against="straight", game="dogfight", settings=settings)
     assert result["win_rate"] == 1 and result["length_mean"] < 400
+    assert {name: part["mean"] for name, part in result["info"].items()} == {"crashes": 0, "kills": 1}
 
 
 def test_killing_a_simulators_process_costs_one_episode():
@@ -265,3 +266,13 @@ def test_wrong_arguments_and_a_missing_jsbsim_are_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "jsbsim", None)
     with pytest.raises(sparring.InputError, match=r'pip install "\.\[dogfight\]"'):
         sparring.make("dogfight")
+
+
+@pytest.mark.long
+def test_an_evaluation_is_shared_among_the_cores_and_gathers_their_infos(monkeypatch):
+    monkeypatch.setattr("sparring.arena.evaluation.usable_cores", lambda: 2)
+    shared, two = (
+        sparring.evaluate("random", 50, against="straight", game="dogfight", workers=workers)
+        for workers in (None, 2)
+    )
+    assert shared == two and shared["info"]["crashes"]["mean"] == shared["loss_rate"] > 0.8

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from sparring.config.layers import flatten, resume
-from sparring.config.schema import BUILT_IN_OBJECTIVES, LIVE_KEYS, Config
+from sparring.config.learner import BUILT_IN_OBJECTIVES
+from sparring.config.schema import LIVE_KEYS, Config
 from sparring.data.fit import check_settings
 from sparring.errors import InputError
 from sparring.runs.progress import Progress, State

@@ -57,7 +57,7 @@ def evaluate(
     }
     workers = workers or _usual_workers(player_names(player, against), episodes, game, settings or {})
     with open_lineup(player, against, games=-(-episodes // workers), **request) as lineup:
-        played, effort = play_in_shards(lineup, request, episodes, workers)
+        played, effort, infos = play_in_shards(lineup, request, episodes, workers)
     if not np.isfinite(played.returns).all():
         raise InputError(f"{lineup.config.game} gave a reward of NaN or infinity")
     ours = played.players == HOME
@@ -73,6 +73,11 @@ def evaluate(
         "return_max": float(returns.max()),
         "length_mean": float(mean_over(played.lengths, ours).mean()),
     }
+    if infos:
+        result["info"] = {
+            name: {"mean": float(values.mean()), "ci95": mean_interval(values)}
+            for name, values in infos.items()
+        }
     if search:
         result["search"] = _describe_search(search, effort)
     if roles := lineup.env.spec.roles:

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import asdict, astuple
@@ -23,17 +24,21 @@ from sparring.arena.episodes import play_episodes
 from sparring.arena.lineup import Lineup, open_lineup
 from sparring.children import ONE_THREAD, child_environment
 from sparring.config.sources import parse_arguments, to_arguments
-from sparring.data.layout import Array
+from sparring.data.layout import MAX_MAGNITUDE, Array
 from sparring.errors import RunError
+from sparring.league.outcome import mean_over
+
+_INFO = "info/"
 
 
 def play_in_shards(
     lineup: Lineup, request: Mapping[str, Any], episodes: int, workers: int
-) -> tuple[Endings, Array]:
+) -> tuple[Endings, Array, dict[str, Array]]:
     """This process plays the first share. `request` is the keywords that `open_lineup` was given.
 
     Returns:
-        The episodes, and the moves, simulations and seconds of the player's search.
+        The episodes; the moves, simulations and seconds of the player's search; and by name of each of the
+        env's infos, the player's mean in each episode that has it.
     """
     # Whole rounds of the seating, so that each share can number its episodes from 0.
     cycle = lineup.env.spec.team_count * max(1, len(lineup.names) - 1)
@@ -57,11 +62,23 @@ def play_in_shards(
                 raise RunError(f"an evaluation process exited with status {process.returncode}")
             parts.append(safetensors.numpy.load_file(out))
     effort = np.sum([part.pop("effort") for part in parts], axis=0)
-    return Endings(**{name: np.concatenate([part[name] for part in parts]) for name in parts[0]}), effort
+    joined = {
+        name: np.concatenate([part[name] for part in parts if name in part]) for name in set().union(*parts)
+    }
+    infos = {name.removeprefix(_INFO): joined.pop(name) for name in sorted(joined) if name.startswith(_INFO)}
+    return Endings(**joined), effort, infos
 
 
 def _play(lineup: Lineup, episodes: int) -> dict[str, Array]:
-    played, effort = asdict(play_episodes(lineup, episodes)), np.zeros(3)
+    infos = defaultdict[str, list[float]](list)
+
+    def note_infos(endings: Endings, counted: Array) -> None:
+        for name, values in lineup.env.take_infos(endings.games).items():
+            ours = (endings.players == HOME) & counted[:, None] & (np.abs(values) < MAX_MAGNITUDE)
+            infos[name].extend(mean_over(values, ours))
+
+    played, effort = asdict(play_episodes(lineup, episodes, note_infos)), np.zeros(3)
+    played |= {_INFO + name: np.array(values) for name, values in infos.items() if values}
     if isinstance(player := lineup.actors[HOME], SearchActor):
         effort[:] = player.planner.moves, player.planner.simulations, player.planner.seconds
     return played | {"effort": effort}

@@ -66,6 +66,8 @@ def _lines(result: Mapping[str, Any]) -> Iterator[str]:
     )
     for role, part in result.get("by_role", {}).items():
         yield f"  as {role}: {_figure(part, 'return', '.5g')}"
+    if "info" in result:
+        yield "means: " + ", ".join(f"{name} {part['mean']:.4g}" for name, part in result["info"].items())
     if "search" in result:
         yield "search made {simulations_mean:,.0f} simulations in {seconds_mean:.3g} s a move".format(
             **result["search"]

@@ -2,7 +2,7 @@
 
 from torch import Tensor
 
-from sparring.config.schema import Estimator
+from sparring.config.learner import Estimator
 from sparring.data.spec import GameSpec
 from sparring.nets.heads import CategoricalHead
 from sparring.rl.ppo import dual_clip_objective

@@ -10,8 +10,8 @@ from collections.abc import Mapping
 import numpy as np
 import torch
 
+from sparring.config.learner import Learner
 from sparring.config.schedule import value_at
-from sparring.config.schema import Learner
 from sparring.data.layout import Array, mask_column, used_column
 from sparring.data.model_file import OPTIMIZER_PREFIX
 from sparring.data.spec import GameSpec

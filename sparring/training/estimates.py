@@ -3,7 +3,8 @@
 import torch
 from torch import Tensor
 
-from sparring.config.schema import Config, Estimator
+from sparring.config.learner import Estimator
+from sparring.config.schema import Config
 from sparring.nets.value import ValueHead
 from sparring.rl.ppo import standardize
 from sparring.rl.returns import Errors, next_values

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 import torch
 from torch import Tensor
 
-from sparring.config.schema import PPO, Config
+from sparring.config.learner import PPO
+from sparring.config.schema import Config
 from sparring.data.model_file import OBJECTIVE_PREFIX
 from sparring.nets.cell_head import has_choice
 from sparring.nets.policy import Policy

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from torch import Tensor, nn
 
-from sparring.config.schema import Estimator
+from sparring.config.learner import Estimator
 from sparring.data.spec import GameSpec
 from sparring.nets.action_heads import Tensors
 from sparring.nets.cores import Timeline

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 import torch
 from torch import Tensor, nn
 
+from sparring.config.learner import BUILT_IN_OBJECTIVES, PPO, TEACHER, Estimator, Term
 from sparring.config.schedule import Schedule, value_at
-from sparring.config.schema import BUILT_IN_OBJECTIVES, PPO, TEACHER, Config, Estimator, Term
+from sparring.config.schema import Config
 from sparring.data.layout import Array
 from sparring.data.model_file import OBJECTIVE_PREFIX, OPTIMIZER_PREFIX
 from sparring.data.spec import GameSpec

@@ -7,8 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from sparring.config.learner import IMITATION
 from sparring.config.schedule import value_at
-from sparring.config.schema import IMITATION, Config
+from sparring.config.schema import Config
 from sparring.data.batch import Batch
 from sparring.data.layout import Array, advice_column, mask_column, used_column
 from sparring.data.spec import GameSpec

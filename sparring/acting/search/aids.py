@@ -68,6 +68,8 @@ def search_rules(header: Header, spec: GameSpec, temperature: float) -> SearchRu
         raise InputError(
             f"search cannot know its rivals' memories, so it refuses net.core={trained.net.core}"
         )
+    if any(head.ends_at for head in trained.net.value_heads.values()):
+        raise InputError("search takes no policy with `ends_at` in its net.value_heads")
     if len(roles := spec.by_role()) > 1:
         raise InputError(f"search takes a game of one role, and this one has {len(roles)}")
     if len(spec.actions) > 1 or not leaf.discrete or leaf.elements > 1 or leaf.points_at:

@@ -28,20 +28,26 @@ def play(owner: Connection) -> None:
     with closing(make_env(config, 1)) as env:
         owner.send_bytes(FINE + env.spec.model_dump_json().encode())
         env.reset(seeds)
-        arrays, actions_type = outcome_arrays(env), actions_dtype(env.spec)
-        outcome = np.zeros(1, outcome_dtype(arrays))
+        arrays = outcome_arrays(env)
+        outcome, actions = np.zeros(1, outcome_dtype(arrays)), np.zeros(1, actions_dtype(env.spec))
+        # Made once: after a slow game's step the caches are cold, and every call is dear.
+        copies = [(outcome[name], array) for name, array in arrays.items()]
+        chosen, inbox = (
+            {leaf.name: actions[leaf.name] for leaf in env.spec.actions},
+            actions.view(np.uint8).data,
+        )
         while True:
             signal.setitimer(signal.ITIMER_REAL, 0)
-            for name, array in arrays.items():
-                outcome[name] = array
+            for field, array in copies:
+                field[...] = array
             infos = env.take_infos(np.array([0])) if env.over[0] else {}
             text = json.dumps(infos, default=np.ndarray.tolist) if infos else ""
             owner.send_bytes(FINE + outcome.tobytes() + text.encode())
             if not (message := owner.recv_bytes()):
                 return
-            actions = np.frombuffer(message, actions_type)
+            inbox[:] = message
             signal.setitimer(signal.ITIMER_REAL, timeout_s)
-            env.step({leaf.name: actions[leaf.name].copy() for leaf in env.spec.actions})
+            env.step({name: values.copy() for name, values in chosen.items()})
 
 
 def _die_with_owner(lifeline: int) -> None:

@@ -84,11 +84,12 @@ class IsolatedEnv(BatchEnv):
         give_up_at = time.monotonic() + _FIRST_S
         while self._busy and (left := give_up_at - (now := time.monotonic())) > 0:
             overdue = {game for game in self._busy if self._processes[game].due_at < now}
-            for game in overdue.union(key.data for key, _ in self._selector.select(left)):
+            readable = {key.data for key, _ in self._selector.select(0 if overdue else left)}
+            for game in overdue | readable:
                 process = self._processes[game]
                 descriptor = process.connection.fileno()
                 try:
-                    if outcome := self._read(process):
+                    if outcome := self._read(process, game in readable):
                         self._store(game, outcome)
                         self._busy.remove(game)
                         answered.append(game)
@@ -101,8 +102,8 @@ class IsolatedEnv(BatchEnv):
                     give_up_at = 0  # Its successor must not answer within the step that ends it.
         return answered, crashed
 
-    def _read(self, process: GameProcess) -> memoryview | None:
-        if (outcome := process.receive()) is None and process.spec != self.spec:
+    def _read(self, process: GameProcess, readable: bool) -> memoryview | None:
+        if (outcome := process.receive(readable)) is None and process.spec != self.spec:
             raise InputError(f"{self._config.game} has other spaces each time it is made")
         return outcome
 
@@ -117,8 +118,9 @@ class IsolatedEnv(BatchEnv):
         for array in (self.acting, self.rewards, self.terminated, self.truncated, self.over, self.crashed):
             array.fill(0)
         self._shown, rows = games, np.array(games, np.intp)
+        outcomes = self._outcomes[rows]
         for name, array in self._arrays.items():
-            array[rows] = self._outcomes[name][rows]
+            array[rows] = outcomes[name]
 
     def _start(self, game: int) -> GameProcess:
         process = GameProcess(self._config, int(self._random.integers(1 << 63)))
@@ -150,8 +152,7 @@ def _scout(config: Config) -> GameSpec:
     """From a game that is made only to be asked, since the seeds of the others come with `reset`."""
     process = GameProcess(config, 0)
     try:
-        process.connection.poll(process.due_at - time.monotonic())
-        process.receive()
+        process.receive(process.connection.poll(process.due_at - time.monotonic()))
     except GameCrashed as crash:
         raise RunError(str(crash)) from None
     finally:

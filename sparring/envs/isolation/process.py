@@ -50,10 +50,10 @@ class GameProcess:
         with suppress(OSError):  # Its death shows when its answer is read.
             self.connection.send_bytes(message)
 
-    def receive(self) -> memoryview | None:
+    def receive(self, readable: bool) -> memoryview | None:
         """An outcome, or None for its greeting. Call it once it is readable or overdue."""
         try:
-            message = self.connection.recv_bytes() if self.connection.poll() else b""
+            message = self.connection.recv_bytes() if readable else b""
         except EOFError, OSError:
             message = b""
         if not message:

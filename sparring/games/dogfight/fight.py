@@ -73,7 +73,7 @@ class Fight:
         ready = self.missiles_left[seat] > 0 and not self.missiles[seat]
         return ready and enemy.range < LOCK_RANGE and enemy.off_nose < LOCK_CONE
 
-    def observe(self) -> list[tuple[float, ...]]:
+    def observe(self) -> Sequence[tuple[float, ...]]:
         seen = [(*jet.own, *enemy) for jet, enemy in zip(self.jets, self.enemies, strict=True)]
         if not self._rules.missiles:
             return seen

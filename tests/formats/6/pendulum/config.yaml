@@ -46,7 +46,7 @@ net:
   core: none
   core_size: 64
   value: mse
-  value_bins: 65
+  value_bins: 16
   value_heads:
     soon:
       terms:
