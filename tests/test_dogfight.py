@@ -138,6 +138,9 @@ def test_the_dense_rewards_sum_to_the_change_in_standing_so_no_circling_pays():
     total = np.sum([fight.step([[25, 14, 20, 20], LEVEL])[0] for _ in range(50)], axis=0)
     after = standing.aloft(fight.jets[0].own), standing.position(fight.enemies[0])
     assert total[2:] == pytest.approx(np.subtract(after, before)) and total[2:].all()
+    fight = staged((3000, 1000, 0), altitude=8000)
+    pushed = [fight.step([[20, 40, 20, 20], LEVEL])[0][2] for _ in range(8)]
+    assert pushed[-1] == pytest.approx(0.01 * fight.jets[0].load) and pushed[-1] < -0.015
 
 
 @pytest.mark.parametrize(("judge", "ranks"), [("kills", [0, 0]), ("returns", [np.nan] * 2)])

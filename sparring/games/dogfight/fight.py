@@ -64,8 +64,10 @@ class Fight:
         hits = [self._chase(seat, places[1 - seat]) or _in_gunsight(self.enemies[seat]) for seat in _SEATS]
         self.fates = [SHOT if hits[1 - seat] else CRASHED * _has_crashed(self.jets[seat]) for seat in _SEATS]
         return [
-            (hit, -bool(fate), now[0] - before[0], now[1] - before[1])
-            for hit, fate, now, before in zip(hits, self.fates, self._standings, standings, strict=True)
+            (hit, -bool(fate), now[0] - before[0] - standing.strain(jet.load), now[1] - before[1])
+            for jet, hit, fate, now, before in zip(
+                self.jets, hits, self.fates, self._standings, standings, strict=True
+            )
         ]
 
     def may_fire(self, seat: int) -> bool:

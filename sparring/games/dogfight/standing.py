@@ -1,4 +1,4 @@
-"""How well a pilot stands. The dense rewards are the changes in these, so circling earns nothing."""
+"""How well a pilot stands. The dense rewards are the changes in this, so circling earns nothing."""
 
 from math import exp, pi
 
@@ -8,6 +8,7 @@ _SAFE_ALTITUDE, _DANGER_OVER = 4500.0, 2000.0
 _LOOK_AHEAD_S = 8.0
 _SAFE_AIRSPEED = 110.0
 _BEST_RANGE = 600.0
+_COST_OF_A_G = 0.01
 
 
 def aloft(own: Own) -> float:
@@ -15,6 +16,12 @@ def aloft(own: Own) -> float:
     sinking = own.levelled(own.forward, own.rightward, own.downward)[2]
     low = max(0, _SAFE_ALTITUDE - own.altitude + sinking * _LOOK_AHEAD_S) / _DANGER_OVER
     return -low - max(0, 1 - own.airspeed / _SAFE_AIRSPEED)
+
+
+def strain(load: float) -> float:
+    """What a step at negative g costs. A policy that first learns to turn by pushing never finds that
+    pulling turns twice as hard."""
+    return _COST_OF_A_G * max(0, -load)
 
 
 def position(enemy: Sighting) -> float:
