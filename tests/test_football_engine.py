@@ -73,11 +73,14 @@ def test_wrong_game_args_are_named(game_args, message):
         sparring.make("football", **game_args)
 
 
-def test_it_plays_as_a_pettingzoo_env():
-    with closing(sparring.make("football", scenario=EMPTY_GOAL, render_mode="ansi")) as env:
+@pytest.mark.parametrize("rendering", [{}, {"render_mode": "ansi"}])
+def test_it_plays_as_a_pettingzoo_env(rendering):
+    with closing(sparring.make("football", scenario=ONE_A_SIDE, opponents=0, steps=10, **rendering)) as env:
         observations, _ = env.reset(seed=0)
         assert env.observation_space("left").contains(observations["left"])
         assert env.step({"left": Action.RIGHT})[0]["left"]["situation"][2] == Action.RIGHT
+        clock = [Facts(*env.step({"left": Action.IDLE})[0]["left"]["facts"]).steps_left for _ in range(9)]
+        assert clock == list(range(8, -1, -1)) and not env.agents
 
 
 def test_each_direction_takes_either_sides_player_where_it_sees_it():

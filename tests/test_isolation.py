@@ -18,6 +18,7 @@ from sparring.data.layout import BOOTSTRAP, TERMINAL
 from sparring.envs.find import make_env
 from sparring.envs.isolation.messages import outcome_arrays
 from sparring.envs.presets import probe
+from sparring.games.geese import game as geese
 from tests import seat_games
 from tests.games import named
 from tests.playing import config_of, unrolls
@@ -150,3 +151,11 @@ def test_a_retired_game_is_stepped_no_more(isolation):
         while len(ended) < 5:
             ended.extend(wait_until(play.step, pause_s=0).games)
         assert ended == [1 - retired] * 5 and not play.lengths[retired].any()
+
+
+wants_isolation = sparring.Game(make_batch=geese.make_batch, preset=ISOLATED)
+
+
+def test_make_does_not_isolate_a_game_whose_preset_asks_for_it():
+    with closing(sparring.make(f"{__file__}:wants_isolation")) as env:
+        assert all(info["acting"] for info in env.reset(seed=0)[1].values())

@@ -16,7 +16,7 @@ from sparring.envs.adapt import adapt, pettingzoo_api
 from sparring.envs.atari import is_atari
 from sparring.envs.batch_env import BatchEnv
 from sparring.envs.factories import call, preset_of
-from sparring.envs.find import find_game, make_env
+from sparring.envs.find import find_game, make_env, without_isolation
 from sparring.envs.masks import MASK, unpad_mask
 from sparring.envs.registries import GymnasiumId
 from sparring.envs.reward_terms import TERMS, UNNAMED
@@ -30,7 +30,8 @@ def make(game: str, **game_args: Any) -> Any:
     found = find_game(config := merge(given_settings(game, {"game_args": game_args})))
     playing = {key: value for key, value in config.game_args.items() if key != "render_mode"}
     preset = preset_of(found, config.model_copy(update={"game_args": playing}))
-    config = merge(preset, config.model_dump(exclude_unset=True))
+    # An isolated game answers when it is ready, which PettingZoo's API has no way to say.
+    config = without_isolation(merge(preset, config.model_dump(exclude_unset=True)))
     render_mode = game_args.get("render_mode")
     if found.make and not (isinstance(found.make, GymnasiumId) and is_atari(found.make.spec)):
         env = call(config.game, found.make, arguments=config.game_args)

@@ -101,6 +101,7 @@ class Football(BatchEnv):
             self._start(game)
         else:
             self.acting[game] = False
+            self._observe(game, self.observations)
 
     def _observe(self, game: int, into: Mapping[str, Array]) -> None:
         position, timed = self._matches[game].position, not self._scenario.is_drill
