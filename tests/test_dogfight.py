@@ -279,3 +279,8 @@ def test_an_evaluation_is_shared_among_the_cores_and_gathers_their_infos(monkeyp
         for workers in (None, 2)
     )
     assert shared == two and shared["info"]["crashes"]["mean"] == shared["loss_rate"] > 0.8
+
+
+def test_jsbsim_need_not_be_in_this_pythons_own_site_packages(monkeypatch):
+    monkeypatch.setattr("site.getsitepackages", list)
+    assert Jet().simulator.get_model_name() == "f16"

@@ -1,6 +1,7 @@
 """One of JSBSim's F-16s. The fight is over the equator, on a patch small enough to be taken as flat."""
 
 from math import cos, degrees, sin
+from pathlib import Path
 
 import jsbsim
 
@@ -9,6 +10,8 @@ from sparring.games.dogfight.sensing import METRES_EAST, METRES_NORTH, Body, Own
 
 TICKS, TICK_S = 12, 1 / 60  # From one decision to the next.
 _FOOT = 0.3048
+# Left to itself, JSBSim looks for its aircraft only in this Python's own site-packages.
+_MODELS = str(Path(jsbsim.__file__).parent)
 _CONTROLS = tuple(f"fcs/{name}-cmd-norm" for name in Stick._fields)
 _INSTRUMENTS = (
     *("position/lat-geod-rad", "position/long-gc-rad", "position/h-sl-meters"),
@@ -25,7 +28,7 @@ class Jet:
 
     def __init__(self) -> None:
         jsbsim.FGJSBBase().debug_lvl = 0  # Or it describes the model on standard output.
-        self.simulator = jsbsim.FGFDMExec(None)
+        self.simulator = jsbsim.FGFDMExec(_MODELS)
         self.simulator.load_model("f16")
         self.simulator.set_dt(TICK_S)
         properties = self.simulator.get_property_manager()
@@ -36,7 +39,7 @@ class Jet:
             self.simulator[f"simulation/models/FG{model}/enabled"] = 0
 
     def start(self, north: float, east: float, altitude: float, heading: float, speed: float) -> None:
-        """Level, with full tanks. The model would start with its gear down and its engine off."""
+        """Level, with 3,000 lb of fuel. The model would start with its gear down and its engine off."""
         simulator = self.simulator
         simulator["ic/lat-geod-deg"] = degrees(north / METRES_NORTH)
         simulator["ic/long-gc-deg"] = degrees(east / METRES_EAST)
