@@ -271,3 +271,10 @@ def test_a_preset_may_depend_on_the_game_args():
     assert (hidden(), hidden(length=9)) == ([4, 5], [4, 9])
     with pytest.raises(sparring.InputError, match="does not take these game_args"):
         hidden(depth=1)
+
+
+def test_eval_probes_its_game_once(monkeypatch):
+    probed = []
+    monkeypatch.setattr("sparring.arena.lineup.probe", lambda config: probed.append(config) or probe(config))
+    sparring.evaluate("random", 1, game="CartPole-v1")
+    assert len(probed) == 1

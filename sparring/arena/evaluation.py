@@ -12,6 +12,7 @@ from sparring.arena.episodes import check_count
 from sparring.arena.intervals import mean_interval, share_interval
 from sparring.arena.lineup import Lineup, PlayerName, choose_game, open_lineup, player_names
 from sparring.arena.shards import play_in_shards
+from sparring.config.schema import Config
 from sparring.data.layout import Array
 from sparring.envs.find import find_game
 from sparring.envs.machine import usable_cores
@@ -55,8 +56,10 @@ def evaluate(
         "temperature": temperature,
         "aids": Aids(symmetries, search),
     }
-    workers = workers or _usual_workers(player_names(player, against), episodes, game, settings or {})
-    with open_lineup(player, against, games=-(-episodes // workers), **request) as lineup:
+    end_game_import()
+    config = choose_game(names := player_names(player, against), game, settings or {})
+    workers = workers or _usual_workers(names, episodes, config)
+    with open_lineup(player, against, games=-(-episodes // workers), config=config, **request) as lineup:
         played, effort, infos = play_in_shards(lineup, request, episodes, workers)
     if not np.isfinite(played.returns).all():
         raise InputError(f"{lineup.config.game} gave a reward of NaN or infinity")
@@ -86,9 +89,7 @@ def evaluate(
     return result | _describe_results(lineup, played) if len(lineup.names) > 1 else result
 
 
-def _usual_workers(names: Sequence[str], episodes: int, game: str | None, settings: Mapping[str, Any]) -> int:
-    end_game_import()
-    config = choose_game(names, game, settings)
+def _usual_workers(names: Sequence[str], episodes: int, config: Config) -> int:
     in_turn = config.rollout.isolation == "none"
     slow = any(name.endswith(".py") for name in names) or (in_turn and find_game(config).slow)
     return max(1, min(usable_cores(), episodes // _EPISODES_FOR_A_WORKER)) if slow else 1

@@ -67,16 +67,18 @@ def open_lineup(
     watching: bool = False,
     shard: int = 0,
     aids: Aids = NO_AIDS,
+    config: Config | None = None,
 ) -> Iterator[Lineup]:
     """It plays `games` at once, or `rollout.envs` if fewer.
 
-    `greedy` and `temperature` are for all, and `aids` for the player alone.
+    `greedy` and `temperature` are for all, and `aids` for the player alone. `config` is what
+    `choose_game` gave, if it has been called already: it may make the game and play it.
     """
     end_game_import()
     if seed < 0:
         raise InputError("the seed must be at least 0")
     names = player_names(player, against)
-    config = choose_game(names, game, settings or {})
+    config = config or choose_game(names, game, settings or {})
     found = find_game(config)
     bots = [find_bot(name, found) for name in names]
     if aids and bots[0]:

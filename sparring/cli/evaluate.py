@@ -26,7 +26,7 @@ def command(
     rival_spite: aids.RivalSpite = None,
     workers: Annotated[
         int | None,
-        Option(metavar="N", help="Processes.  [default: 1; with a Kaggle agent, one for each core]"),
+        Option(metavar="N", help="Processes.  [default: 1; with a Kaggle agent or a slow game, one a core]"),
     ] = None,
     as_json: Json = False,
 ) -> None:

@@ -15,4 +15,5 @@ game = Game(
     preset=preset,
     bots={rule.__name__: partial(Scripted, rule) for rule in (idle, striker, builtin)},
     drawing=Path(__file__).with_name("drawing.js"),
+    slow=True,
 )
