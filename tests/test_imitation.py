@@ -240,3 +240,9 @@ def test_imitating_the_ladders_lux_beats_the_most_common_action(tmp_path):
         pytest.skip("SPARRING_EPISODES names no folder of ladder episodes")
     result = sparring.imitate("lux", folder, run_dir=tmp_path, steps=16_000, quiet=True)
     assert result["held_out"] and result["accuracy"] > result["baseline"]
+
+
+def test_episodes_without_one_legal_choice_are_refused(tmp_path):
+    write(tmp_path / "1.npz", np.zeros((3, 4)), np.full((3, 1), -1))
+    with pytest.raises(sparring.InputError, match="nothing to imitate"):
+        imitate("CartPole-v1", tmp_path, tmp_path / "run")

@@ -14,7 +14,7 @@ from sparring.data.layout import Layout, Rows
 from sparring.data.spec import GameSpec
 from sparring.envs.find import find_game
 from sparring.episodes import kaggle_file, own_file
-from sparring.episodes.demonstration import Demonstration
+from sparring.episodes.demonstration import NO_LABEL, Demonstration
 from sparring.errors import InputError
 
 _SUFFIXES = (own_file.SUFFIX, *kaggle_file.SUFFIXES)
@@ -60,6 +60,7 @@ class Library:
         self._unread = find_files(config.imitation.episodes)
         np.random.default_rng([config.seed, version]).shuffle(self._unread)
         self.files, self.used, self.broken, self.steps = len(self._unread), 0, 0, 0
+        self._any_wanted = False
         self.training, self.held_out = ({role: list[Place]() for role in self.roles} for _ in range(2))
         self._players: set[str] = set()
         self._kaggle = None
@@ -90,7 +91,8 @@ class Library:
             cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error) or repr(error)
             self._warn(f"skipping {path}, broken file {self.broken}: {cause}")
             return True
-        if seats := [(role, rows) for role, rows in seats if len(rows)]:
+        self._any_wanted |= bool(seats)
+        if seats := [(role, rows) for role, rows in seats if self._has_label(role, rows)]:
             held = bool(self._hold_out) and self.used % self._hold_out == 1
             self.used += 1
             for role, rows in seats:
@@ -114,6 +116,12 @@ class Library:
         settings = self._config.imitation
         return (not settings.teams or player in settings.teams) and (won or settings.results == "all")
 
+    def _has_label(self, role: str, rows: Rows) -> bool:
+        columns, leaves = self.layouts[role].columns(rows), self.roles[role].actions
+        return len(rows) > 0 and any(
+            not leaf.discrete or (columns[leaf.name] != NO_LABEL).any() for leaf in leaves
+        )
+
     def _store(self, rows: Rows) -> Place:
         place = self._spool.tell(), self._spool.write(lz4.frame.compress(rows.tobytes()))
         self._spool.flush()
@@ -122,5 +130,7 @@ class Library:
     def _why_none(self) -> str:
         if self.broken == self.files:
             return f"all {self.files} episode files are broken, or of another game"
+        if self._any_wanted:
+            return "the episodes hold no legal choice among several, so there is nothing to imitate"
         teams = ", ".join(sorted(map(str, self._players))[:20])
         return f"no seat passes imitation.teams and imitation.results; the teams include {teams}"
