@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 import pytest
 import torch
 
@@ -12,6 +13,7 @@ from sparring.data.fit import check_settings
 from sparring.nets.policy import Policy
 from sparring.nets.relations import TransformerBlock
 from sparring.nets.units import UnitEncoder
+from tests.games import Counter
 from tests.playing import config_of, ratios, scramble
 from tests.test_method import SKIRMISH
 from tests.test_recurrence import played
@@ -127,3 +129,25 @@ def test_settings_that_do_not_fit_are_refused():
     spec = sparring.GameSpec(observations=(), actions=())
     with pytest.raises(sparring.InputError, match=r"net.pairs needs an observation that is a sparring.Units"):
         check_settings(config_of(net__pairs=[8]), spec)
+
+
+class Crowd(Counter):
+    def __init__(self, slots=3, features=2):
+        super().__init__()
+        self.observation_space = sparring.Units(slots, features)
+
+    def reset(self, **given):
+        return np.ones(self.observation_space.shape, np.float32), super().reset(**given)[1]
+
+    def step(self, action):
+        return np.ones(self.observation_space.shape, np.float32), *super().step(action)[1:]
+
+
+def test_a_policy_plays_with_more_slots_but_not_with_other_features(tmp_path):
+    settings = {"net.transformer": 1, "net.pairs": [4], "rollout.envs": 2, "learner.batch": 64}
+    sparring.train(
+        f"{__file__}:Crowd", run_dir=tmp_path, steps=64, settings=settings, serial=True, quiet=True
+    )
+    assert sparring.evaluate(tmp_path, 2, settings={"game_args.slots": 7})["episodes"] == 2
+    with pytest.raises(sparring.InputError, match="other spaces"):
+        sparring.evaluate(tmp_path, 2, settings={"game_args.features": 3})

@@ -174,10 +174,12 @@ class GameSpec(BaseModel):
 
 
 def _summary(leaf: Leaf, any_size: bool) -> dict[str, object]:
-    """A policy plays on boards of any size."""
+    """A policy plays on boards of any size, and with any number of slots that it does not point at."""
     fields = leaf.model_dump(exclude={"root", "role", "path"}, exclude_defaults=True)
     if leaf.cells_of is not None:
         fields |= {"sizes": leaf.sizes[0], "starts": leaf.starts[0]}
     if any_size and (leaf.board or leaf.cells_of is not None):
         fields["shape"] = ("rows", "columns", *leaf.shape[2:])
+    if any_size and leaf.units:
+        fields["shape"] = ("slots", *leaf.shape[1:])
     return fields
