@@ -222,3 +222,10 @@ def test_the_replay_follows_the_ball(tmp_path, visit):  # noqa: F811
     assert ball_is_at_the_start()
     page.keyboard.press("End")
     wait_until(lambda: not ball_is_at_the_start(), timeout_s=10)
+
+
+def test_each_side_has_one_colour_however_many_seats(tmp_path, visit):  # noqa: F811
+    settings = {"game_args": {"scenario": "5_vs_5", "players": 2, "steps": 10}}
+    page = visit(sparring.watch("idle", tmp_path / "replay.html", game="football", settings=settings))
+    styles = [card.get_attribute("style") for card in page.locator(".seat").all()]
+    assert styles == ["--seat: #3f8cff"] * 2 + ["--seat: #f58a2e"] * 2

@@ -7,7 +7,9 @@ const COARSE_WIDTH = 300; // Narrower images are pixel art, which smoothing woul
 const stageImage = html("img", { alt: "The game at this step" });
 const stageCanvas = html("canvas", { role: "img", "aria-label": "The game at this step" });
 const { smooth = false, views = [], seatColours: ownColours = [] } = globalThis.drawScene ?? {};
-const seatColours = DATA.seats.map((_, seat) => ownColours[seat] ?? colourOf(seat));
+const seatColours = DATA.seats.map(
+  ({ name }, seat) => (ownColours instanceof Function ? ownColours(name) : ownColours[seat]) ?? colourOf(seat),
+);
 const frameOfStep = new Map(DATA.frames.map((frame) => [frame.step, frame]));
 let shownView = views[0];
 stageImage.onload = () => stageImage.classList.toggle("coarse", stageImage.naturalWidth < COARSE_WIDTH);

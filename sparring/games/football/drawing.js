@@ -4,6 +4,7 @@ const [HALF_LENGTH, HALF_WIDTH, MARGIN, GOAL_HALF_WIDTH] = [55, 36, 4, 3.7];
 const PIXELS = 10; // To a metre.
 const HEADER = 56; // Pixels.
 const [INK, CHALK, CARD] = ["#141b26", "#f4f7f2", "#ffd93b"];
+const [KITS, GREY] = [["#3f8cff", "#f58a2e"], "#c9ced6"]; // A side without a seat wears grey.
 const GRASS = ["#3f8a48", "#398242"];
 const MODES = ["", "kick-off", "goal kick", "free kick", "corner", "throw-in", "penalty"];
 const [TRAIL_STEPS, CHEER_STEPS, STEPS_PER_S] = [8, 20, 10];
@@ -14,7 +15,8 @@ function draw(canvas, scene, seatColours, before, replay) {
   canvas.height = 2 * (HALF_WIDTH + MARGIN) * PIXELS + HEADER;
   const pen = canvas.getContext("2d");
   const next = replay.sceneAt(replay.step + 1) ?? scene;
-  const kits = sideColours(replay.sceneAt(0), seatColours);
+  const sides = sidesOfSeats(replay.sceneAt(0));
+  const kits = [0, 1].map((side) => (sides.includes(side) ? KITS[side] : GREY));
   pen.save();
   pen.translate(canvas.width / 2, (canvas.height + HEADER) / 2);
   pen.scale(PIXELS, PIXELS);
@@ -23,18 +25,24 @@ function draw(canvas, scene, seatColours, before, replay) {
   scene.players.forEach((player, number) => {
     if (!player) return; // Sent off.
     const place = glide(player, next.players[number], replay.between);
-    drawPlayer(pen, place, player, kits, seatColours[scene.seats.indexOf(number)]);
+    drawPlayer(pen, place, player, kits, shirtOf(scene.seats.indexOf(number), sides));
   });
   drawBall(pen, glide(scene.ball, next.ball, replay.between));
   pen.restore();
   drawHeader(pen, scene, kits, replay.sceneAt(Math.max(replay.step - CHEER_STEPS, 0)) ?? before ?? scene);
 }
 draw.smooth = true;
+draw.seatColours = (name) => KITS[Number(name.startsWith("right"))];
 
-// A side wears the colour of its first seat, and one without a seat wears grey.
-function sideColours(first, seatColours) {
-  const seatOf = (side) => first.seats.findIndex((number) => first.players[number]?.[2] === side);
-  return [0, 1].map((side) => seatColours[seatOf(side)] ?? "#c9ced6");
+function sidesOfSeats(first) {
+  return first.seats.map((number) => first.players[number]?.[2]);
+}
+
+// The number in the seat's name, which a side's only seat lacks; or null for no seat.
+function shirtOf(seat, sides) {
+  if (seat < 0) return null;
+  const first = sides.indexOf(sides[seat]);
+  return first === sides.lastIndexOf(sides[seat]) ? "" : String(seat - first);
 }
 
 function glide(from, to, share) {
@@ -86,11 +94,13 @@ function drawTrail(pen, scene, replay) {
   paint(pen, trail, null, "rgb(255 255 255 / 0.45)", 0.3);
 }
 
-// A keeper has a dark centre, and a player whom a seat controls has a ring in that seat's colour.
-function drawPlayer(pen, [x, y], [, , side, keeper, booked], kits, seatColour) {
-  if (seatColour) {
+// A keeper has a dark centre, and a player whom a seat controls has a ring.
+function drawPlayer(pen, [x, y], [, , side, keeper, booked], kits, shirt) {
+  if (shirt !== null) {
     paint(pen, circle(x, y, 1.9), null, CHALK, 0.55);
-    paint(pen, circle(x, y, 1.9), null, seatColour, 0.3);
+    paint(pen, circle(x, y, 1.9), null, kits[side], 0.3);
+    Object.assign(pen, { fillStyle: CHALK, font: "2.2px system-ui, sans-serif", textAlign: "center" });
+    pen.fillText(shirt, x, y + 4.2);
   }
   paint(pen, circle(x, y, 1.05), kits[side], INK);
   if (keeper) paint(pen, circle(x, y, 0.45), INK);
