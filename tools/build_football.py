@@ -5,7 +5,6 @@ Python half needs a gym that is long retired. The wheel holds what Sparring uses
 """
 
 import argparse
-import hashlib
 import shutil
 import subprocess
 import sys
@@ -65,9 +64,9 @@ def check_tools() -> None:
 def fetch_source(work: Path) -> Path:
     archive = work / f"gfootball-{VERSION}.tar.gz"
     download = ("download", "--quiet", "--no-deps", "--no-binary", "gfootball", "--dest", work)
-    run(sys.executable, "-m", "pip", *download, f"gfootball=={VERSION}")
-    if hashlib.sha256(archive.read_bytes()).hexdigest() != SOURCE_SHA256:
-        raise SystemExit(f"{archive} is not the archive that gfootball published")
+    # pip runs the archive's setup.py as it downloads, so it is pip that must check the hash first.
+    (pinned := work / "source.txt").write_text(f"gfootball=={VERSION} --hash=sha256:{SOURCE_SHA256}\n")
+    run(sys.executable, "-m", "pip", *download, "--requirement", pinned)
     with tarfile.open(archive) as opened:
         opened.extractall(work, filter="data")
     return work / f"gfootball-{VERSION}"
