@@ -16,11 +16,11 @@ from sparring.acting.recorder import Recorder
 from sparring.config.layers import resume
 from sparring.data.layout import BOOTSTRAP, TERMINAL
 from sparring.envs.find import make_env
+from sparring.envs.gymnasium_list import GymnasiumList
 from sparring.envs.isolation.messages import outcome_arrays
 from sparring.envs.presets import probe
-from sparring.games.geese import game as geese
 from tests import seat_games
-from tests.games import named
+from tests.games import Counter, named
 from tests.playing import config_of, unrolls
 from tests.running import assert_balanced, members, metrics, wait_until
 
@@ -153,7 +153,7 @@ def test_a_retired_game_is_stepped_no_more(isolation):
         assert ended == [1 - retired] * 5 and not play.lengths[retired].any()
 
 
-wants_isolation = sparring.Game(make_batch=geese.make_batch, preset=ISOLATED)
+wants_isolation = sparring.Game(make_batch=lambda games: GymnasiumList([Counter()]), preset=ISOLATED)
 
 
 def test_make_does_not_isolate_a_game_whose_preset_asks_for_it():
