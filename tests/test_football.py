@@ -70,12 +70,15 @@ def test_each_checkpoint_pays_once_between_goals():
     rewards = Rewards(position_of(ball=23 + 0j))  # The left's rings are two metres apart.
     for changes, full_time, (goal, win, rings) in [
         ({"ball": 25 + 0j, "owner": NOBODY}, False, (0, 0, 0)),
-        ({"ball": 30.5 + 0j}, False, (0, 0, 3 + 3)),
+        ({"ball": 23 + 0j}, False, (0, 0, 0)),
+        ({"ball": 54 + 0j, "owner": NOBODY}, False, (0, 0, 0)),  # A shot from the start.
+        ({"ball": 30.5 + 0j}, False, (0, 0, 3)),
+        ({"ball": 52 + 6j, "owner": NOBODY}, False, (0, 0, 0)),
         ({"ball": 20 + 0j}, False, (0, 0, 0)),
-        ({"ball": 52 + 4j, "owner": NOBODY}, False, (0, 0, 10)),
-        ({"ball": -16 + 0j, "owner": 3}, False, (0, 0, -16)),
-        ({"score": (1, 0), "ball": 0j}, False, (1, 0, 13 + 3)),
-        ({"score": (1, 0), "ball": 27.5 + 0j}, False, (0, 0, 16)),
+        ({"ball": 52 + 4j, "owner": NOBODY}, False, (0, 0, 3)),
+        ({"ball": -16 + 0j, "owner": 3}, False, (0, 0, -8)),
+        ({"score": (1, 0), "ball": 0j}, False, (1, 0, 13 + 13)),
+        ({"score": (1, 0), "ball": 27.5 + 0j}, False, (0, 0, 8)),
         ({"score": (1, 1), "ball": 0j}, False, (-1, 0, -32)),
         ({"score": (1, 2), "ball": 0j}, True, (-1, -1, -32)),
     ]:

@@ -22,13 +22,12 @@ _DRILL: dict[str, Any] = {
     "net.hidden": [128, 128],
     "precision": "fp32",
     "learner.batch": 256,
-    # An easy drill is learnt at the first rate. In a hard one goals are rare, and it would mostly add noise.
-    "learner.lr": [[2e4, 3e-3], [6e4, 1.2e-3], [5e5, 6e-4], [2e6, 2e-4]],
+    "learner.lr": [[1e5, 3e-3], [6e5, 1e-3], [2e6, 2e-4]],
     "learner.gamma": 0.99,
     "learner.gae_lambda": 0.9,
     "learner.entropy": [[1e5, 0.02], [6e5, 0.003]],
     "pool.reuse": 4,
-    "reward.weights": {"checkpoint": [[5e4, _ONE_GOAL], [3e5, 0]]},
+    "reward.weights": {"checkpoint": [[3e5, _ONE_GOAL], [1e6, 0]]},
 }
 _MATCH: dict[str, Any] = {
     "rollout.length": 64,

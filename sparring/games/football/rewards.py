@@ -4,6 +4,7 @@ from sparring.games.football.position import GOAL, NOBODY, Position
 
 TERMS = ("goal", "win", "checkpoint")
 _RINGS = 16
+_CLOSE = 6.0  # Metres from the middle of the goal.
 CHECKPOINTS = 2 * _RINGS
 # So small that an episode's return still reads as its goals. The presets weigh it up.
 CHECKPOINT = 2**-15  # A power of two, so that the two sides' cancel exactly.
@@ -12,10 +13,10 @@ CHECKPOINT = 2**-15  # A power of two, so that the two sides' cancel exactly.
 class Rewards:
     """One episode's.
 
-    Rings around each goal are evenly spaced out to where the ball started. Each holds two checkpoints: one
-    for carrying the ball into it, like those of Kurach et al. 2020, and one for sending it there in any way.
-    The first draws a policy to where shots go in, and the second makes it shoot. A goal earns all that
-    remain, and renews them.
+    Rings around each goal are evenly spaced out to where the ball started. Each holds two checkpoints. One is
+    for carrying the ball into it, like those of Kurach et al. 2020. The other is for then sending the ball
+    close to the goal, so a shot pays the more the nearer it is taken. If it paid from anywhere, a policy would
+    settle on shooting at once. A goal earns all that remain, and renews them.
     """
 
     def __init__(self, first: Position) -> None:
@@ -31,9 +32,10 @@ class Rewards:
         elif (side := self._side) != NOBODY:
             target = -GOAL if side else GOAL
             rings = int(_RINGS * (1 - abs(target - position.ball) / abs(target - self._start)))
-            self._sent[side] = max(self._sent[side], rings)
             if position.owner != NOBODY:
                 self._carried[side] = max(self._carried[side], rings)
+            elif abs(target - position.ball) < _CLOSE:
+                self._sent[side] = self._carried[side]
         checkpoints = self._lead() - before
         if goal:
             self._renew(position)
