@@ -15,8 +15,8 @@ class Rewards:
 
     Rings around each goal are evenly spaced out to where the ball started. Each holds two checkpoints. One is
     for carrying the ball into it, like those of Kurach et al. 2020. The other is for then sending the ball
-    close to the goal, so a shot pays the more the nearer it is taken. If it paid from anywhere, a policy would
-    settle on shooting at once. A goal earns all that remain, and renews them.
+    close to the goal, so a shot pays the more the nearer it is taken. If it paid from anywhere, a policy
+    would settle on shooting at once. A goal earns all that remain, and renews them.
     """
 
     def __init__(self, first: Position) -> None:
