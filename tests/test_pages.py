@@ -297,7 +297,7 @@ def test_a_video_has_every_position(tmp_path, suffix):
 @pytest.mark.parametrize(
     ("name", "game", "cause"),
     [
-        ("config.yaml", "never_made", "must end in .html or .mp4"),
+        ("config.yaml", "Counter", "must end in .html or .mp4"),
         ("absent/replay.html", "never_made", "there is no folder"),
         ("folder.html", "never_made", "it is a folder"),
         ("replay.mp4", "Counter", "renders no frames"),

@@ -8,7 +8,7 @@ from typing import Any
 from sparring.acting.search.aids import Aids
 from sparring.acting.search.settings import Search
 from sparring.arena.lineup import Lineup, PlayerName, open_lineup
-from sparring.arena.page import PAGE, build_page, check_destination, read_source, save
+from sparring.arena.page import PAGE, build_page, check_destination, read_source, save, user_path
 from sparring.arena.replay.episode import Episode
 from sparring.arena.replay.reel import Reel
 from sparring.arena.replay.video import CODECS, GIF, encode_gif, encode_video, find_ffmpeg
@@ -39,7 +39,11 @@ def watch(
         seed: for the game and the draws. Each next one also moves the player on to the next team.
         symmetries, search: for `player` alone, as in `evaluate`.
     """
-    aids = Aids(symmetries, search)
+    path, aids = user_path(out), Aids(symmetries, search)
+    # Making a game may be slow, so all is checked first but a suffix that only the Game can know.
+    check_destination(out, [suffix := path.suffix.lower()])
+    if suffix in CODECS:
+        find_ffmpeg()
     with open_lineup(
         player,
         against,
@@ -52,9 +56,7 @@ def watch(
         watching=True,
         aids=aids,
     ) as lineup:
-        path = check_destination(out, (PAGE, *CODECS, GIF, *lineup.game.recordings))
-        if (suffix := path.suffix.lower()) in CODECS:
-            find_ffmpeg()
+        check_destination(out, (PAGE, *CODECS, GIF, *lineup.game.recordings))
         episode = Episode(lineup, seed)
         if write := lineup.game.recordings.get(suffix):
             data = write(_scenes(episode), [seat["player"] for seat in episode.describe_seats()])
