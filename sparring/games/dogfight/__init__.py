@@ -14,7 +14,8 @@ _BOTS = {
     "pursue": partial(bots.Pilot, bots.pursue, True),
     "evade": partial(bots.Pilot, bots.evade, False),
 }
-_FADING = [[3e6, 1], [7e6, 0]]
+# Kills are too rare to steer by until well after the first hour of two cores.
+_FADING = [[2e7, 1], [1e8, 0]]
 _PRESET = {
     "rollout.envs": 64,
     "rollout.length": 16,

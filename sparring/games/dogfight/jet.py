@@ -19,7 +19,7 @@ _INSTRUMENTS = (
     *(f"velocities/{name}-fps" for name in ("u", "v", "w", "vc", "v-north", "v-east", "v-down")),
     "accelerations/n-pilot-z-norm",
 )
-# In still air and far from the ground these change nothing, and they take a fifth of the time.
+# In still air and far from the ground these change nothing, but take time.
 _IDLE_MODELS = ("Input", "Output", "Winds", "GroundReactions", "ExternalReactions", "BuoyantForces")
 
 
