@@ -103,3 +103,8 @@ class BatchEnv(ABC):
 
     def close(self) -> None:
         return
+
+    def _clear_endings(self) -> None:
+        self.terminated.fill(False)
+        self.truncated.fill(False)
+        self.over.fill(False)

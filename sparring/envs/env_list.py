@@ -75,11 +75,6 @@ class EnvList(BatchEnv):
         self.acting[game] = False
         self._playing = [pair for pair in self._playing if pair[0] != game]
 
-    def _clear_endings(self) -> None:
-        self.terminated.fill(False)
-        self.truncated.fill(False)
-        self.over.fill(False)
-
     def _actions_of(self, seat: int, actions: Mapping[str, Array]) -> list[Any]:
         """One for each game. They are copies, as an env may keep an action until the others have moved."""
         leaves = self._writers[seat].role.actions

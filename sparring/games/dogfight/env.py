@@ -59,8 +59,8 @@ class Dogfight(BatchEnv):
         return {"seconds": round(fight.steps * STEP_S, 1), "jets": jets, "missiles": missiles}
 
     def _clear(self) -> None:
-        for array in (self.rewards, self.terminated, self.truncated, self.over):
-            array.fill(0)
+        self.rewards.fill(0)
+        self._clear_endings()
 
     def _show(self, game: int) -> None:
         fight = self.fights[game]

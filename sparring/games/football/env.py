@@ -79,8 +79,8 @@ class Football(BatchEnv):
             match.close()
 
     def _clear(self) -> None:
-        for array in (self.rewards, self.terminated, self.truncated, self.over):
-            array.fill(0)
+        self.rewards.fill(0)
+        self._clear_endings()
 
     def _start(self, game: int) -> None:
         self._matches[game].start(int(self._streams[game].integers(1 << 31)))
