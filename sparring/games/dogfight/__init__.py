@@ -14,8 +14,7 @@ _BOTS = {
     "pursue": partial(bots.Pilot, bots.pursue, True),
     "evade": partial(bots.Pilot, bots.evade, False),
 }
-# Kills are too rare to steer by until well after the first hour of two cores.
-_FADING = [[2e7, 1], [1e8, 0]]
+_FADING = [[5e6, 1], [8.5e6, 0]]
 _PRESET = {
     "rollout.envs": 64,
     "rollout.length": 16,
@@ -28,11 +27,12 @@ _PRESET = {
     "net.value_heads": {"dense": {"terms": ["aloft", "position"], "gamma": 0.98}},
     "learner.optimizer": "soap",
     "learner.batch": 1024,
-    "learner.lr": [[2e6, 3e-3], [7e6, 1e-3], [1.6e7, 4e-4]],
+    # A batch has only a kill or two. As the dense terms fade, larger steps would mostly follow noise.
+    "learner.lr": [[2e6, 3e-3], [5e6, 1e-3], [7e6, 3e-4], [8.5e6, 1e-4]],
     "learner.gamma": 0.995,
     "learner.gae_lambda": 0.85,
     "learner.value_weight": 0.3,
-    "learner.entropy": [[3e6, 0.003], [7e6, 0.001]],
+    "learner.entropy": [[3e6, 0.003], [5e6, 0.0015], [8.5e6, 0.0002]],
     "learner.average": 200,
     "pool.reuse": 2,
     "reward.weights": {"aloft": _FADING, "position": _FADING},
@@ -42,12 +42,14 @@ _PRESET = {
     "league.latest": 0.5,
     "league.uniform": 0.15,
     "league.prioritized": 0.35,
-    "league.size": 8,
-    "league.max_wait_s": 300,
+    # Two cores play about two fights a second, and rating must keep up with the snapshots.
+    "league.rating_share": 0.15,
+    "league.size": 6,
+    "league.max_wait_s": 480,
     "league.admit_score": 0.8,
-    "league.pair_episodes": 16,
+    "league.pair_episodes": 12,
     "eval.against": ["straight", "pursue"],
-    "eval.every_s": 300,
+    "eval.every_s": 600,
     "eval.episodes": 24,
 }
 
