@@ -229,3 +229,19 @@ def test_each_side_has_one_colour_however_many_seats(tmp_path, visit):  # noqa: 
     page = visit(sparring.watch("idle", tmp_path / "replay.html", game="football", settings=settings))
     styles = [card.get_attribute("style") for card in page.locator(".seat").all()]
     assert styles == ["--seat: #3f8cff"] * 2 + ["--seat: #f58a2e"] * 2
+
+
+@pytest.mark.parametrize("isolation", ["none", "process"])
+def test_staggered_matches_end_one_after_another_and_the_next_is_whole(isolation):
+    config = config_of(
+        "football", game_args={"scenario": ONE_A_SIDE, "steps": 40}, rollout__isolation=isolation
+    )
+    with closing(make_env(config, 2)) as env:
+        env.reset(np.random.SeedSequence(0))
+        env.stagger()
+        play, lengths = Play(env, {HOME: game.bots["idle"](env, None)}), ([], [])
+        while min(map(len, lengths)) < 2:
+            endings = wait_until(play.step, pause_s=0)
+            for number, length in zip(endings.games, endings.lengths[:, 0], strict=True):
+                lengths[number].append(length)
+    assert [each[:2] for each in lengths] == [[40, 40], [20, 40]]

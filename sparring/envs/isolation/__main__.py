@@ -14,7 +14,14 @@ import numpy as np
 
 from sparring.config.schema import Config
 from sparring.envs.find import find_game, make_env
-from sparring.envs.isolation.messages import FINE, REFUSAL, actions_dtype, outcome_arrays, outcome_dtype
+from sparring.envs.isolation.messages import (
+    FINE,
+    REFUSAL,
+    STAGGER,
+    actions_dtype,
+    outcome_arrays,
+    outcome_dtype,
+)
 from sparring.errors import InputError
 
 
@@ -45,9 +52,13 @@ def play(owner: Connection) -> None:
             owner.send_bytes(FINE + outcome.tobytes() + text.encode())
             if not (message := owner.recv_bytes()):
                 return
-            inbox[:] = message
             signal.setitimer(signal.ITIMER_REAL, timeout_s)
-            env.step({name: values.copy() for name, values in chosen.items()})
+            if message.startswith(STAGGER):
+                env.phases[0] = float(message[1:])
+                env.stagger()
+            else:
+                inbox[:] = message[1:]
+                env.step({name: values.copy() for name, values in chosen.items()})
 
 
 def _die_with_owner(lifeline: int) -> None:

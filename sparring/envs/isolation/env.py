@@ -13,7 +13,7 @@ from sparring.config.schema import Config
 from sparring.data.layout import Array
 from sparring.data.spec import GameSpec
 from sparring.envs.batch_env import BatchEnv
-from sparring.envs.isolation.messages import actions_dtype, outcome_arrays, outcome_dtype
+from sparring.envs.isolation.messages import STEP, actions_dtype, outcome_arrays, outcome_dtype
 from sparring.envs.isolation.process import GameCrashed, GameProcess
 from sparring.errors import InputError, RunError
 
@@ -60,7 +60,7 @@ class IsolatedEnv(BatchEnv):
             self._actions[name] = values
         for game in self._shown:
             self._processes[game].steps += 1
-            self._processes[game].send(self._actions[game].tobytes())
+            self._processes[game].send(STEP + self._actions[game].tobytes())
         self._busy.update(self._shown)
         answered, crashed = self._collect()
         self._show(answered)
@@ -69,6 +69,10 @@ class IsolatedEnv(BatchEnv):
             if not self.crashed[game]:
                 self._processes[game].episodes += 1
                 self._crashes = 0
+
+    def stagger(self) -> None:
+        for process, phase in zip(self._processes, self.phases.tolist(), strict=True):
+            process.stagger(phase)
 
     def retire(self, games: Array) -> None:
         self.acting[games] = False

@@ -1,7 +1,7 @@
 """What passes between a game's process and its owner. After the greeting, each message is one record.
 
-The owner sends the settings and a seed as JSON, then actions, and an empty message at the end. The game sends
-its spec as JSON, the outcome of its reset, and then that of each step. The infos of a game that is over
+The owner sends the settings and a seed as JSON, then orders, and an empty message at the end. The game sends
+its spec as JSON, the outcome of its reset, and then that of each order. The infos of a game that is over
 follow its outcome, as JSON.
 """
 
@@ -15,6 +15,8 @@ from sparring.envs.batch_env import BatchEnv
 
 # The first byte of what a game sends. A refusal is the text of an InputError.
 FINE, REFUSAL = b"+", b"-"
+# The first byte of an order. The actions follow, or the game's phase.
+STEP, STAGGER = b">", b"~"
 
 
 def outcome_arrays(env: BatchEnv) -> dict[str, Array]:

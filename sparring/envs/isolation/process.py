@@ -14,7 +14,7 @@ import numpy as np
 from sparring.children import child_environment, kill_group
 from sparring.config.schema import Config
 from sparring.data.spec import GameSpec
-from sparring.envs.isolation.messages import REFUSAL
+from sparring.envs.isolation.messages import REFUSAL, STAGGER
 from sparring.errors import InputError, ending_of
 
 # It ends itself at the time limit, with its stack. This is for one that cannot.
@@ -29,6 +29,7 @@ class GameProcess:
     def __init__(self, config: Config, seed: int) -> None:
         self.spec: GameSpec | None = None
         self.steps = self.episodes = 0
+        self._outdated = 0  # Outcomes still to come that a later one replaces.
         self._seed, self._timeout_s = seed, config.rollout.step_timeout_s
         self.connection, theirs = Pipe()
         lifeline, self._lifeline = os.pipe()
@@ -50,8 +51,15 @@ class GameProcess:
         with suppress(OSError):  # Its death shows when its answer is read.
             self.connection.send_bytes(message)
 
+    def stagger(self, phase: float) -> None:
+        """Call it before its first outcome is read."""
+        started_by = self.due_at
+        self.send(STAGGER + str(phase).encode())
+        self.due_at = started_by + self._timeout_s
+        self._outdated += 1
+
     def receive(self, readable: bool) -> memoryview | None:
-        """An outcome, or None for its greeting. Call it once it is readable or overdue."""
+        """An outcome, or None while it starts. Call it once it is readable or overdue."""
         try:
             message = self.connection.recv_bytes() if readable else b""
         except EOFError, OSError:
@@ -60,9 +68,12 @@ class GameProcess:
             raise GameCrashed(self._obituary())
         if message.startswith(REFUSAL):
             raise InputError(message[1:].decode())
-        if self.spec:
+        if not self.spec:
+            self.spec = GameSpec.model_validate_json(message[1:])
+        elif self._outdated:
+            self._outdated -= 1
+        else:
             return memoryview(message)[1:]
-        self.spec = GameSpec.model_validate_json(message[1:])
         return None
 
     def kill(self, after_s: float = 0) -> None:

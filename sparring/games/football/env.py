@@ -11,7 +11,7 @@ from sparring.games.football.features import legal_actions, observe
 from sparring.games.football.match import Match
 from sparring.games.football.position import STEPS_PER_S
 from sparring.games.football.rewards import Rewards
-from sparring.games.football.scenario import choose_scenario
+from sparring.games.football.scenario import Scenario, choose_scenario
 from sparring.games.football.spec import ACTION, FACTS, PLAYERS, SITUATION, describe
 
 
@@ -25,14 +25,14 @@ class Football(BatchEnv):
         self._scenario = choose_scenario(**game_args)
         self._sides = np.array(self.spec.seat_teams)
         self._signs = 1 - 2 * self._sides[:, None]
-        self._matches = [Match(self._scenario) for _ in range(games)]
+        self._matches = [Match() for _ in range(games)]
         self._rewards: dict[int, Rewards] = {}
 
     def reset(self, seeds: np.random.SeedSequence) -> None:
         self._streams = [np.random.default_rng(seed) for seed in seeds.generate_state(self.games, np.uint64)]
         self._clear()
         for game in range(self.games):
-            self._start(game)
+            self._start(game, self._scenario)
 
     def step(self, actions: Mapping[str, Array]) -> None:
         self._clear()
@@ -49,6 +49,12 @@ class Football(BatchEnv):
                 self._end(game)
             else:
                 self._observe(game, self.observations)
+
+    def stagger(self) -> None:
+        """Each game's first match is shorter by another share. Drills end at uneven times by themselves."""
+        if not self._scenario.is_drill:
+            for game, phase in enumerate(self.phases.tolist()):
+                self._start(game, self._scenario.shortened(phase))
 
     def retire(self, games: Array) -> None:
         self.acting[games] = False
@@ -82,8 +88,8 @@ class Football(BatchEnv):
         self.rewards.fill(0)
         self._clear_endings()
 
-    def _start(self, game: int) -> None:
-        self._matches[game].start(int(self._streams[game].integers(1 << 31)))
+    def _start(self, game: int, scenario: Scenario) -> None:
+        self._matches[game].start(scenario, int(self._streams[game].integers(1 << 31)))
         self._rewards[game] = Rewards(self._matches[game].position)
         self.acting[game] = True
         self._observe(game, self.observations)
@@ -98,7 +104,7 @@ class Football(BatchEnv):
         self.ranks[game] = goals < conceded
         self.info("goals")[game], self.info("goals_conceded")[game] = goals, conceded
         if self.restarts:
-            self._start(game)
+            self._start(game, self._scenario)
         else:
             self.acting[game] = False
             self._observe(game, self.observations)

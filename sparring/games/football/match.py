@@ -32,13 +32,13 @@ class Match:
 
     position: Position
 
-    def __init__(self, scenario: Scenario) -> None:
-        self._scenario, self._engine = scenario, borrow_engine()
+    def __init__(self) -> None:
+        self._engine = borrow_engine()
         self._orders = [getattr(library().e_BackendAction, action.name.lower()) for action in Action]
-        self._seats = [(side, number) for side in (0, 1) for number in range(scenario.seats[side])]
 
-    def start(self, seed: int) -> None:
-        config = self._scenario.configure(seed)
+    def start(self, scenario: Scenario, seed: int) -> None:
+        self._scenario, config = scenario, scenario.configure(seed)
+        self._seats = [(side, number) for side in (0, 1) for number in range(scenario.seats[side])]
         self._keepers = [
             [int(each.role) == _KEEPER for each in team] for team in (config.left_team, config.right_team)
         ]

@@ -1,15 +1,15 @@
 """gfootball's scenario files, and the `game_args` that choose one and say who plays in it."""
 
 import pkgutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
-from typing import Any
+from typing import Any, Self
 
 from sparring import InputError
 from sparring.games.football.engine import library
 
 _SCENARIOS = "gfootball.scenarios"
-_MOST_STEPS = 30_000
+_FEWEST_STEPS, _MOST_STEPS = 10, 30_000
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,9 @@ class Scenario:
     seats: tuple[int, int]  # How many of them are controlled at a time. The built-in AI has the others.
     steps: int
     is_drill: bool  # It ends with the first attack, where a match goes on to full time.
+
+    def shortened(self, share: float) -> Self:
+        return replace(self, steps=max(_FEWEST_STEPS, round(self.steps * (1 - share))))
 
     def configure(self, seed: int) -> Any:
         """The engine's settings for one episode. The seed also decides who kicks off."""
@@ -66,7 +69,7 @@ def choose_scenario(
     for key, value, least, most in (
         ("players", players, 1, config.controllable_left_players),
         ("opponents", opponents, 0, config.controllable_right_players),
-        ("steps", steps, 10, _MOST_STEPS),
+        ("steps", steps, _FEWEST_STEPS, _MOST_STEPS),
     ):
         if type(value) is not int or not least <= value <= most:
             raise InputError(

@@ -56,7 +56,7 @@ class Lux(BatchEnv):
         self._observe()
 
     def stagger(self) -> None:
-        self._delays[:] = np.arange(self.games) * TURNS // self.games
+        self._delays[:] = self.phases * TURNS
         self.acting[self._delays > 0] = False
 
     def load(self, game: int, observation: Mapping[str, Any]) -> None:
