@@ -75,7 +75,7 @@ def test_elo_by_the_book():
 @pytest.mark.parametrize("pairs", ["all", "neighbours"])
 def test_ratings_recover_known_strengths(pairs):
     strengths = dict(zip("abcdefg", [0, -300, 150, 400, 420, 700, 1000], strict=True))
-    table, random = table_of(list(strengths)), np.random.default_rng(0)
+    table, random = table_of(list(strengths), "bot"), np.random.default_rng(0)
     for first, second in combinations(strengths, 2):
         lead = strengths[first] - strengths[second]
         if pairs == "all" or abs(lead) <= 300:
@@ -93,7 +93,7 @@ def test_the_latest_rating_follows_a_known_strength():
 
 
 def test_ratings_stay_finite_and_ordered_without_a_single_upset():
-    table = table_of([*"abcd", "unplayed"])
+    table = table_of([*"abcd", "unplayed"], "bot")
     table.players["unplayed"].elo = 123
     for weaker, stronger in combinations("abcd", 2):
         table.record(stronger, weaker, 1000, 1000)
@@ -199,3 +199,20 @@ def test_a_new_opponents_rating_does_not_drag_the_latest_policys_along():
     table.record("a", "weak", 990, 1000)
     table.refit()
     assert table.latest_elo == pytest.approx(250, abs=1) and table.players["weak"].elo < -700
+
+
+def test_a_new_snapshot_and_the_latest_policy_keep_their_rating_until_it_has_met_everyone():
+    table = table_of(["weak", "old"])
+    table.record("old", "weak", 990, 1000)
+    table.refit()
+    old = table.players["old"]
+    table.players["new"] = new = Player("new", "snapshot", "new", elo=old.elo + 50)
+    table.latest_elo = old.elo + 60
+    table.record("new", "weak", 6, 6)  # Alone, this says 450.
+    table.record("old", "weak", 910, 1000)
+    table.refit()
+    assert old.elo == pytest.approx(400 * np.log10(1900 / 100), abs=2)
+    assert (new.elo - old.elo, table.latest_elo - old.elo) == pytest.approx((50, 60))
+    table.record("new", "old", 760, 1000)
+    table.refit()
+    assert (new.elo - old.elo, table.latest_elo - old.elo) == pytest.approx((200, 210), abs=1)

@@ -84,15 +84,23 @@ class Table:
         return points, episodes
 
     def refit(self) -> None:
-        players = self.rated()
+        """The newest snapshot keeps the rating that it was admitted with until it has met everyone.
+
+        Its first results are few, and mostly quick wins over the weak, which would put it hundreds too low.
+        """
+        players, (points, episodes) = self.rated(), self.matrix()
+        snapshots = [number for number, player in enumerate(players) if player.kind == "snapshot"]
+        waiting = [last for last in snapshots[-1:] if np.count_nonzero(episodes[last]) < len(players) - 1]
+        for array in (points, episodes):
+            array[waiting] = array[:, waiting] = 0
         before = np.array([player.elo for player in players])
         anchor = [player.name for player in players].index(self.anchor)
-        after = fit_ratings(*self.matrix(), before, anchor)
-        for player, elo in zip(players, after.tolist(), strict=True):
+        changes = fit_ratings(points, episodes, before, anchor) - before
+        # The latest policy was rated mostly against the newest snapshots, and moves with them.
+        change = changes[waiting] = changes[[anchor, *snapshots][-1 - len(waiting)]]
+        self.latest_elo += float(change)
+        for player, elo in zip(players, (before + changes).tolist(), strict=True):
             player.elo = elo
-        # The latest policy was rated mostly against the newest snapshot, and moves with it.
-        snapshots = [number for number, player in enumerate(players) if player.kind == "snapshot"]
-        self.latest_elo += float((after - before)[snapshots[-1] if snapshots else anchor])
 
     def cycles(self, most: int = 5) -> list[tuple[str, str, str]]:
         """Threes in which each clearly beats the next and the last beats the first; the clearest first."""
