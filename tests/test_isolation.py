@@ -73,6 +73,22 @@ def test_only_the_game_that_fails_starts_again_and_its_seed_is_logged(tmp_path, 
     assert recorder.take_abandoned_count() == endings.crashed.sum()
 
 
+def test_the_answer_of_a_game_that_dies_within_the_same_step_is_withdrawn(monkeypatch):
+    with isolated("Taxi-v4", 2) as env:
+        env.reset(np.random.SeedSequence(0))
+        for wait in ("_FIRST_S", "_OTHERS_S"):
+            monkeypatch.setattr(f"sparring.envs.isolation.env.{wait}", 60)
+        env.step(actions := {"action": np.zeros((2, 1), int)})
+        doomed, slow = (psutil.Process(process._process.pid) for process in env._processes)
+        store = env._store
+        monkeypatch.setattr(env, "_store", lambda *answer: (store(*answer), doomed.kill()))
+        slow.suspend()
+        env.step(actions)
+        slow.resume()
+        assert env.over.tolist() == env.crashed.tolist() == [True, False]
+        assert not env.acting.any() and not env.rewards.any()
+
+
 def test_eval_plays_a_crashed_episode_again(caplog):
     result = sparring.evaluate(
         "random", 40, game=named("Native"), settings=ISOLATED | {"rollout.envs": 2, "game_args.share": 0.05}

@@ -14,14 +14,7 @@ import numpy as np
 
 from sparring.config.schema import Config
 from sparring.envs.find import find_game, make_env
-from sparring.envs.isolation.messages import (
-    FINE,
-    REFUSAL,
-    STAGGER,
-    actions_dtype,
-    outcome_arrays,
-    outcome_dtype,
-)
+from sparring.envs.isolation.messages import FINE, REFUSAL, STAGGER, actions_dtype, outcome_arrays
 from sparring.errors import InputError
 
 
@@ -35,21 +28,15 @@ def play(owner: Connection) -> None:
     with closing(make_env(config, 1)) as env:
         owner.send_bytes(FINE + env.spec.model_dump_json().encode())
         env.reset(seeds)
-        arrays = outcome_arrays(env)
-        outcome, actions = np.zeros(1, outcome_dtype(arrays)), np.zeros(1, actions_dtype(env.spec))
         # Made once: after a slow game's step the caches are cold, and every call is dear.
-        copies = [(outcome[name], array) for name, array in arrays.items()]
-        chosen, inbox = (
-            {leaf.name: actions[leaf.name] for leaf in env.spec.actions},
-            actions.view(np.uint8).data,
-        )
+        arrays, actions = outcome_arrays(env).values(), np.zeros(1, actions_dtype(env.spec))
+        chosen = {leaf.name: actions[leaf.name] for leaf in env.spec.actions}
+        inbox = actions.view(np.uint8).data
         while True:
             signal.setitimer(signal.ITIMER_REAL, 0)
-            for field, array in copies:
-                field[...] = array
             infos = env.take_infos(np.array([0])) if env.over[0] else {}
             text = json.dumps(infos, default=np.ndarray.tolist) if infos else ""
-            owner.send_bytes(FINE + outcome.tobytes() + text.encode())
+            owner.send_bytes(b"".join([FINE, *map(np.ndarray.tobytes, arrays), text.encode()]))
             if not (message := owner.recv_bytes()):
                 return
             signal.setitimer(signal.ITIMER_REAL, timeout_s)

@@ -13,7 +13,7 @@ from sparring.config.schema import Config
 from sparring.data.layout import Array
 from sparring.data.spec import GameSpec
 from sparring.envs.batch_env import BatchEnv
-from sparring.envs.isolation.messages import STEP, actions_dtype, outcome_arrays, outcome_dtype
+from sparring.envs.isolation.messages import STEP, actions_dtype, outcome_parts
 from sparring.envs.isolation.process import GameCrashed, GameProcess
 from sparring.errors import InputError, RunError
 
@@ -31,10 +31,12 @@ class IsolatedEnv(BatchEnv):
     def __init__(self, config: Config, games: int) -> None:
         self._config = config
         super().__init__(_scout(config), games)
-        self._arrays = outcome_arrays(self)
-        self._outcomes = np.zeros(games, outcome_dtype(self._arrays))
-        self._outcome_bytes = self._outcomes.view(np.uint8).reshape(games, -1)
-        self._actions = np.zeros(games, actions_dtype(self.spec))
+        # Plain bytes: a slow game has just emptied the caches, and NumPy's indexing would refill them.
+        self._parts = [outcome_parts(self, game) for game in range(games)]
+        actions = np.zeros(games, actions_dtype(self.spec))
+        self._actions = {leaf.name: actions[leaf.name] for leaf in self.spec.actions}
+        self._action_bytes = [row.data for row in actions.view(np.uint8).reshape(games, -1)]
+        self._news = (self.acting, self.rewards, self.terminated, self.truncated, self.over, self.crashed)
         self._processes: list[GameProcess] = []
         self._selector = selectors.DefaultSelector()
         self._busy: set[int] = set()
@@ -53,20 +55,19 @@ class IsolatedEnv(BatchEnv):
         self._stop_games()
         self._random = np.random.default_rng(seeds)
         self._processes = [self._start(game) for game in range(self.games)]
-        self._show([])
+        self._clear()
 
     def step(self, actions: Mapping[str, Array]) -> None:
         for name, values in actions.items():
-            self._actions[name] = values
+            self._actions[name][...] = values
         for game in self._shown:
             self._processes[game].steps += 1
-            self._processes[game].send(STEP + self._actions[game].tobytes())
+            self._processes[game].send(STEP + self._action_bytes[game])
         self._busy.update(self._shown)
-        answered, crashed = self._collect()
-        self._show(answered)
-        self.over[crashed] = self.crashed[crashed] = True
-        for game in self.over.nonzero()[0].tolist():
-            if not self.crashed[game]:
+        self._clear()
+        self._collect()
+        for game in self._shown:
+            if self.over[game]:
                 self._processes[game].episodes += 1
                 self._crashes = 0
 
@@ -82,9 +83,8 @@ class IsolatedEnv(BatchEnv):
         self._stop_games()
         self._selector.close()
 
-    def _collect(self) -> tuple[list[int], list[int]]:
-        """The games that have answered, and those whose episode has broken off."""
-        answered, crashed = list[int](), list[int]()
+    def _collect(self) -> None:
+        """Shows the games that answer in time, and ends those whose episode has broken off."""
         give_up_at = time.monotonic() + _FIRST_S
         while self._busy and (left := give_up_at - (now := time.monotonic())) > 0:
             overdue = {game for game in self._busy if self._processes[game].due_at < now}
@@ -96,15 +96,13 @@ class IsolatedEnv(BatchEnv):
                     if outcome := self._read(process, game in readable):
                         self._store(game, outcome)
                         self._busy.remove(game)
-                        answered.append(game)
+                        self._shown.append(game)
                         give_up_at = min(give_up_at, time.monotonic() + _OTHERS_S)
                 except GameCrashed as crash:
                     self._selector.unregister(descriptor)
                     self._replace(game, str(crash))
-                    answered = [other for other in answered if other != game]
-                    crashed += [game] * bool(process.steps)
+                    self._break_off(game, was_playing=bool(process.steps))
                     give_up_at = 0  # Its successor must not answer within the step that ends it.
-        return answered, crashed
 
     def _read(self, process: GameProcess, readable: bool) -> memoryview | None:
         if (outcome := process.receive(readable)) is None and process.spec != self.spec:
@@ -112,19 +110,23 @@ class IsolatedEnv(BatchEnv):
         return outcome
 
     def _store(self, game: int, outcome: memoryview) -> None:
-        size = self._outcomes.itemsize
-        self._outcome_bytes[game] = outcome[:size]
-        if len(outcome) > size:
-            for name, (values,) in json.loads(bytes(outcome[size:])).items():
+        for row, place in self._parts[game]:
+            row[:] = outcome[place]
+        if infos := outcome[place.stop :]:
+            for name, (values,) in json.loads(bytes(infos)).items():
                 self.info(name)[game] = values
 
-    def _show(self, games: list[int]) -> None:
-        for array in (self.acting, self.rewards, self.terminated, self.truncated, self.over, self.crashed):
+    def _clear(self) -> None:
+        self._shown = []
+        for array in self._news:
             array.fill(0)
-        self._shown, rows = games, np.array(games, np.intp)
-        outcomes = self._outcomes[rows]
-        for name, array in self._arrays.items():
-            array[rows] = outcomes[name]
+
+    def _break_off(self, game: int, was_playing: bool) -> None:
+        """It may have answered just before it died."""
+        self._shown = [other for other in self._shown if other != game]
+        for array in self._news:
+            array[game] = 0
+        self.over[game] = self.crashed[game] = was_playing
 
     def _start(self, game: int) -> GameProcess:
         process = GameProcess(self._config, int(self._random.integers(1 << 63)))

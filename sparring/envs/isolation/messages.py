@@ -5,7 +5,7 @@ its spec as JSON, the outcome of its reset, and then that of each order. The inf
 follow its outcome, as JSON.
 """
 
-from collections.abc import Mapping
+from itertools import accumulate, pairwise, starmap
 
 import numpy as np
 
@@ -30,8 +30,11 @@ def outcome_arrays(env: BatchEnv) -> dict[str, Array]:
     return keyed | {name: getattr(env, name) for name in plain}
 
 
-def outcome_dtype(arrays: Mapping[str, Array]) -> np.dtype[np.void]:
-    return np.dtype([(name, array.dtype, array.shape[1:]) for name, array in arrays.items()], align=True)
+def outcome_parts(env: BatchEnv, game: int) -> list[tuple[memoryview, slice]]:
+    """The bytes of one game in each of those arrays, and where an outcome holds them."""
+    rows = [array[game : game + 1].reshape(-1).view(np.uint8).data for array in outcome_arrays(env).values()]
+    edges = accumulate(map(len, rows), initial=0)
+    return list(zip(rows, starmap(slice, pairwise(edges)), strict=True))
 
 
 def actions_dtype(spec: GameSpec) -> np.dtype[np.void]:
