@@ -290,10 +290,10 @@ def test_jsbsim_need_not_be_in_this_pythons_own_site_packages(monkeypatch):
 def test_staggered_fights_reach_the_time_limit_one_after_another(isolation):
     with closing(make_env(config_of("dogfight", rollout__isolation=isolation), 2)) as env:
         env.reset(np.random.SeedSequence(0))
-        env.phases[:] = 0.9, 0.99
+        env.stagger_phases[:] = 0.9, 0.99
         env.stagger()
         play, lengths = Play(env, {HOME: game.bots["straight"](env, None)}), {}
         while len(lengths) < 2:
             endings = wait_until(play.step, pause_s=0)
-            lengths |= dict(zip(endings.games, endings.lengths[:, 0], strict=True))
+            lengths = dict(zip(endings.games, endings.lengths[:, 0], strict=True)) | lengths
     assert lengths == {0: 100, 1: 10}

@@ -3,8 +3,10 @@
 import os
 import random
 import re
+import time
 from contextlib import closing
 
+import gymnasium
 import numpy as np
 import psutil
 import pytest
@@ -87,6 +89,31 @@ def test_the_answer_of_a_game_that_dies_within_the_same_step_is_withdrawn(monkey
         slow.resume()
         assert env.over.tolist() == env.crashed.tolist() == [True, False]
         assert not env.acting.any() and not env.rewards.any()
+
+
+class Ahead(GymnasiumList):
+    def stagger(self):
+        for _ in range(int(4 * self.stagger_phases[0]) + 1):
+            self.step({"action": np.zeros((1, 1), int)})
+
+
+plays_ahead = sparring.Game(make_batch=lambda games: Ahead([gymnasium.make("Taxi-v4")]))
+
+
+def test_a_game_that_staggers_by_playing_ahead_earns_nothing_by_it_however_late_its_owner_looks(caplog):
+    with isolated(f"{__file__}:plays_ahead") as env:
+        env.reset(np.random.SeedSequence(0))
+        env.stagger()
+        (process,), actions = env._processes, {"action": np.zeros((1, 1), int)}
+        process.receive(process.connection.poll(60))
+        process.connection.poll(60)
+        process.due_at = 0
+        process.receive(readable=True)
+        assert process.due_at > time.monotonic()
+        wait_until(lambda: env.step(actions) or env.acting.any(), pause_s=0)
+        assert env.rewards.item() == 0
+        wait_until(lambda: env.step(actions) or env.acting.any(), pause_s=0)
+        assert env.rewards.item() == -1 and not caplog.text
 
 
 def test_eval_plays_a_crashed_episode_again(caplog):

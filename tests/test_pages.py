@@ -536,6 +536,10 @@ def test_the_verdict_on_a_league_compares_like_with_like():
     assert headline([], table) == "Too early to tell"
     table.record("new", "paper", 95, 100)
     table.refit()
+    assert headline([], table) == "Too early to tell"
+    for name in table.players.keys() - {"new", "paper"}:
+        table.record("new", name, 95, 100)
+    table.refit()
     assert headline(harder_opponent, table) == "Getting stronger"
 
 

@@ -32,7 +32,7 @@ class BatchEnv(ABC):
         crashed: [N] of a game that is over: it broke off, with no ending for any seat and no result.
         ranks: of a game that is over: lower is better, and equal is a draw. NaN lets the returns decide.
         restarts: set to False, it leaves a game as it ended, so that a replay can show that.
-        phases: [N] for `stagger`: each game's place among those of its AI server, rising from 0 to below 1.
+        stagger_phases: [N] each game's place among those of its AI server, rising from 0 to below 1.
     """
 
     def __init__(self, spec: GameSpec, games: int) -> None:
@@ -55,7 +55,7 @@ class BatchEnv(ABC):
         self.crashed = np.zeros(games, bool)
         self.ranks = np.full(seats, np.nan)
         self.restarts = True
-        self.phases = np.arange(games) / games
+        self.stagger_phases = np.arange(games) / games
         self._infos: dict[str, Array] = {}
 
     @abstractmethod

@@ -83,14 +83,21 @@ class Table:
                 episodes[row, column] = episodes[column, row] = played
         return points, episodes
 
-    def refit(self) -> None:
-        """The newest snapshot keeps the rating that it was admitted with until it has met everyone.
+    def newcomer(self) -> Player | None:
+        """The newest snapshot, while it has yet to meet someone. It keeps the rating it was admitted with.
 
         Its first results are few, and mostly quick wins over the weak, which would put it hundreds too low.
         """
+        for newest in self.snapshots()[-1:]:
+            others = (player.name for player in self.rated() if player is not newest)
+            if not all(self.between(newest.name, other)[1] for other in others):
+                return newest
+        return None
+
+    def refit(self) -> None:
         players, (points, episodes) = self.rated(), self.matrix()
         snapshots = [number for number, player in enumerate(players) if player.kind == "snapshot"]
-        waiting = [last for last in snapshots[-1:] if np.count_nonzero(episodes[last]) < len(players) - 1]
+        waiting = [last for last in snapshots[-1:] if players[last] is self.newcomer()]
         for array in (points, episodes):
             array[waiting] = array[:, waiting] = 0
         before = np.array([player.elo for player in players])

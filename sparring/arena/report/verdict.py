@@ -72,7 +72,7 @@ def _elo_trend(table: Table) -> Trend | None:
     rated = [
         (player.elo, episodes)
         for player, episodes in zip(table.rated(), table.matrix()[1].sum(axis=1), strict=True)
-        if player.kind == "snapshot" and episodes >= _RATED_EPISODES
+        if player.kind == "snapshot" and episodes >= _RATED_EPISODES and player is not table.newcomer()
     ]
     fewest = min((episodes for _, episodes in rated), default=1)
     return _trend("The snapshots' Elo", [elo for elo, _ in rated], _ELO_ERROR / math.sqrt(fewest))

@@ -13,15 +13,23 @@ from multiprocessing.connection import Connection
 import numpy as np
 
 from sparring.config.schema import Config
+from sparring.envs.batch_env import BatchEnv
 from sparring.envs.find import find_game, make_env
-from sparring.envs.isolation.messages import FINE, REFUSAL, STAGGER, actions_dtype, outcome_arrays
+from sparring.envs.isolation.messages import (
+    FINE,
+    REFUSAL,
+    STAGGER,
+    STEPS_TO_START,
+    actions_dtype,
+    outcome_arrays,
+)
 from sparring.errors import InputError
 
 
 def play(owner: Connection) -> None:
     settings, seed = json.loads(owner.recv_bytes())
     config, seeds = Config.model_validate(settings), np.random.SeedSequence(seed)
-    signal.setitimer(signal.ITIMER_REAL, 10 * (timeout_s := config.rollout.step_timeout_s))
+    signal.setitimer(signal.ITIMER_REAL, STEPS_TO_START * (timeout_s := config.rollout.step_timeout_s))
     find_game(config)  # Importing it may seed the global generators, alike in every process.
     np.random.seed(global_seed := int(seeds.generate_state(1)[0]))
     random.seed(global_seed)
@@ -39,13 +47,20 @@ def play(owner: Connection) -> None:
             owner.send_bytes(b"".join([FINE, *map(np.ndarray.tobytes, arrays), text.encode()]))
             if not (message := owner.recv_bytes()):
                 return
-            signal.setitimer(signal.ITIMER_REAL, timeout_s)
             if message.startswith(STAGGER):
-                env.phases[0] = float(message[1:])
-                env.stagger()
+                signal.setitimer(signal.ITIMER_REAL, STEPS_TO_START * timeout_s)
+                _stagger(env, phase=float(message[1:]))
             else:
+                signal.setitimer(signal.ITIMER_REAL, timeout_s)
                 inbox[:] = message[1:]
                 env.step({name: values.copy() for name, values in chosen.items()})
+
+
+def _stagger(env: BatchEnv, phase: float) -> None:
+    env.stagger_phases[0] = phase
+    env.stagger()
+    for array in (env.rewards, env.terminated, env.truncated, env.over):
+        array.fill(0)  # If it played ahead, that was no step of training.
 
 
 def _die_with_owner(lifeline: int) -> None:

@@ -72,7 +72,7 @@ class IsolatedEnv(BatchEnv):
                 self._crashes = 0
 
     def stagger(self) -> None:
-        for process, phase in zip(self._processes, self.phases.tolist(), strict=True):
+        for process, phase in zip(self._processes, self.stagger_phases.tolist(), strict=True):
             process.stagger(phase)
 
     def retire(self, games: Array) -> None:

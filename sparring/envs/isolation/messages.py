@@ -17,6 +17,8 @@ from sparring.envs.batch_env import BatchEnv
 FINE, REFUSAL = b"+", b"-"
 # The first byte of an order. The actions follow, or the game's phase.
 STEP, STAGGER = b">", b"~"
+# Starting may take as long as so many steps, and so may staggering.
+STEPS_TO_START = 10
 
 
 def outcome_arrays(env: BatchEnv) -> dict[str, Array]:

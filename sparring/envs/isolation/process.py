@@ -14,7 +14,7 @@ import numpy as np
 from sparring.children import child_environment, kill_group
 from sparring.config.schema import Config
 from sparring.data.spec import GameSpec
-from sparring.envs.isolation.messages import REFUSAL, STAGGER
+from sparring.envs.isolation.messages import REFUSAL, STAGGER, STEPS_TO_START
 from sparring.errors import InputError, ending_of
 
 # It ends itself at the time limit, with its stack. This is for one that cannot.
@@ -44,18 +44,17 @@ class GameProcess:
         theirs.close()
         os.close(lifeline)
         self.send(json.dumps([config.model_dump(), seed]).encode())
-        self.due_at += 9 * self._timeout_s
+        self._allow(STEPS_TO_START)
 
     def send(self, message: bytes) -> None:
-        self.due_at = time.monotonic() + self._timeout_s + _GRACE_S
+        self._allow(1)
         with suppress(OSError):  # Its death shows when its answer is read.
             self.connection.send_bytes(message)
 
     def stagger(self, phase: float) -> None:
         """Call it before its first outcome is read."""
-        started_by = self.due_at
         self.send(STAGGER + str(phase).encode())
-        self.due_at = started_by + self._timeout_s
+        self._allow(STEPS_TO_START)
         self._outdated += 1
 
     def receive(self, readable: bool) -> memoryview | None:
@@ -72,6 +71,7 @@ class GameProcess:
             self.spec = GameSpec.model_validate_json(message[1:])
         elif self._outdated:
             self._outdated -= 1
+            self._allow(STEPS_TO_START)  # A large outcome holds it up until now.
         else:
             return memoryview(message)[1:]
         return None
@@ -82,6 +82,9 @@ class GameProcess:
         kill_group(self._process, after_s)
         self.connection.close()
         os.close(self._lifeline)
+
+    def _allow(self, steps: int) -> None:
+        self.due_at = time.monotonic() + steps * self._timeout_s + _GRACE_S
 
     def _obituary(self) -> str:
         overdue = time.monotonic() >= self.due_at

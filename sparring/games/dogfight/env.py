@@ -44,7 +44,7 @@ class Dogfight(BatchEnv):
     def stagger(self) -> None:
         """Each game's first fight has another share of the time left."""
         for game, fight in self.fights.items():
-            fight.steps = int(MOST_STEPS * self.phases[game])
+            fight.steps = int(MOST_STEPS * self.stagger_phases[game])
 
     def retire(self, games: Array) -> None:
         self.acting[games] = False

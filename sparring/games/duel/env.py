@@ -92,7 +92,7 @@ class Duel(BatchEnv):
 
     def observe(self, restarts: bool = False) -> None:
         """Brings sight, `acting`, the observations and the masks up to date with `sides`."""
-        prepare(self.sides[: self.phases.searchsorted(self._share_begun)], restarts, self.acting)
+        prepare(self.sides[: self.stagger_phases.searchsorted(self._share_begun)], restarts, self.acting)
         for array in (*(self.observations[leaf] for leaf in _RECORD_LEAVES), *self._seat_masks):
             array.fill(0)
         write_records(self.sides, *self._records)

@@ -51,9 +51,12 @@ class Football(BatchEnv):
                 self._observe(game, self.observations)
 
     def stagger(self) -> None:
-        """Each game's first match is shorter by another share. Drills end at uneven times by themselves."""
-        if not self._scenario.is_drill:
-            for game, phase in enumerate(self.phases.tolist()):
+        """Each game's first match is shorter by another share. Drills end at uneven times by themselves.
+
+        Only in self-play: against the built-in AI the return measures strength, and short matches skew it.
+        """
+        if self._scenario.seats[1] and not self._scenario.is_drill:
+            for game, phase in enumerate(self.stagger_phases.tolist()):
                 self._start(game, self._scenario.shortened(phase))
 
     def retire(self, games: Array) -> None:

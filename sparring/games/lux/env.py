@@ -56,7 +56,7 @@ class Lux(BatchEnv):
         self._observe()
 
     def stagger(self) -> None:
-        self._delays[:] = self.phases * TURNS
+        self._delays[:] = self.stagger_phases * TURNS
         self.acting[self._delays > 0] = False
 
     def load(self, game: int, observation: Mapping[str, Any]) -> None:
